@@ -1,0 +1,1 @@
+"""Corpora, tables and documents."""

@@ -1,0 +1,65 @@
+"""Every data set by name, as `datasets` objects."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from emorl.data import mixtures
+from emorl.data.corpora import READERS
+from emorl.data.demos import read_demo_sources, read_demos
+from emorl.data.manifest import pinned_files
+from emorl.data.splits import Splits, hold_out_a_tenth
+from emorl.data.tables import TABLE_SUFFIXES, read_table
+from emorl.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    from datasets import DatasetDict
+
+# Each built set with the corpora that it draws on.
+BUILT: dict[str, tuple[Callable[..., Splits], tuple[str, ...]]] = {
+    "demos": (read_demos, ()),
+    "demo-sources": (read_demo_sources, ()),
+    "emotions": (mixtures.emotions, (*mixtures.LABELLED_CORPORA, "semeval2018-ei-reg")),
+    "intensity": (mixtures.intensity, ("semeval2018-ei-reg",)),
+    "sources": (mixtures.sources, mixtures.SOURCE_CORPORA),
+}
+NAMES = (*READERS, *BUILT)
+
+
+def terms(name: str) -> list[str]:
+    """The licence and credit of each corpus that a data set draws on."""
+    if name not in NAMES:
+        raise unknown_name("data set", name, NAMES)
+    lines = []
+    for corpus in BUILT[name][1] if name in BUILT else (name,):
+        files = pinned_files(corpus)
+        licences = "; ".join(dict.fromkeys(file.licence for file in files))
+        credits = "; ".join(dict.fromkeys(file.credit for file in files))
+        lines.append(f"{corpus}: {licences} ({credits})")
+    return lines or [f"{name}: model-written for emorl; Apache-2.0"]
+
+
+def load(name: str, **options: Any) -> "DatasetDict":
+    """A data set's splits, among `train`, `dev` and `test`. Downloads what the cache lacks."""
+    if name not in NAMES:
+        raise unknown_name("data set", name, NAMES)
+    return _as_datasets((BUILT[name][0] if name in BUILT else READERS[name])(**options))
+
+
+def load_splits(name: str, columns: Sequence[str], **options: Any) -> "DatasetDict":
+    """What a stage trains on: a named data set, or a user's table split by sentence."""
+    if Path(name).suffix.lower() not in TABLE_SUFFIXES:
+        splits = load(name, **options)
+        if missing := [column for column in columns if column not in next(iter(splits.column_names.values()))]:
+            raise InputError(f"the data set {name} has no column {missing[0]!r}")
+    else:
+        splits = _as_datasets(hold_out_a_tenth(read_table(Path(name), columns[0]).records(columns)))
+    if missing := [split for split in ("train", "dev") if split not in splits]:
+        raise InputError(f"{name} has no {missing[0]} split; a table needs two or more different sentences")
+    return splits
+
+
+def _as_datasets(splits: Splits) -> "DatasetDict":
+    from datasets import Dataset, DatasetDict
+
+    return DatasetDict({name: Dataset.from_list(rows) for name, rows in splits.items() if rows})

@@ -1,0 +1,87 @@
+"""Emotion rewrites, measured as in the paper's Tables 7 and 11."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from emorl.errors import InputError
+from emorl.models.measures import LanguageModel, SentenceSimilarity
+from emorl.models.scorer import Scorer
+from emorl.rewards.facts import broken_fact
+from emorl.rewards.guards import is_near_copy, stutters
+from emorl.styles import Style
+
+
+@dataclass(frozen=True)
+class Measured:
+    source: str
+    rewrite: str
+    style: Style
+    hit: bool
+    intensity: float
+    similarity: float
+    source_loss: float
+    loss: float
+
+
+def measure(
+    sources: Sequence[str],
+    rewrites: Sequence[str],
+    styles: Sequence[Style],
+    scorer: Scorer | None = None,
+    similarity: SentenceSimilarity | None = None,
+    language_model: LanguageModel | None = None,
+) -> list[Measured]:
+    """Each row's scores. A blank rewrite scores 0."""
+    if not sources:
+        raise InputError("there are no rows to evaluate")
+    target = (scorer or Scorer()).on_target(rewrites, [style.emotion for style in styles])
+    cosines = (similarity or SentenceSimilarity())(sources, rewrites).tolist()
+    source_losses, losses = (language_model or LanguageModel()).loss([*sources, *rewrites]).chunk(2)
+    hits = [hit and bool(text.strip()) for hit, text in zip(target.hit.tolist(), rewrites, strict=True)]
+    levels = [level * bool(text.strip()) for level, text in zip(target.intensity.tolist(), rewrites, strict=True)]
+    return list(
+        map(Measured, sources, rewrites, styles, hits, levels, cosines, source_losses.tolist(), losses.tolist())
+    )
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    return fmean(listed) if (listed := list(values)) else None
+
+
+def _figures(rows: Sequence[Measured]) -> dict[str, Any]:
+    written = [row for row in rows if row.rewrite.strip()]  # a blank has no perplexity, and 0 would flatter it
+    extra_loss = _mean(row.loss - row.source_loss for row in written)
+    return {
+        "rows": len(rows),
+        "accuracy": _mean(row.hit for row in rows),
+        "similarity": _mean(row.similarity for row in rows),
+        "perplexity": _mean(math.exp(row.loss) for row in written),
+        "source_perplexity": _mean(math.exp(row.source_loss) for row in written),
+        "perplexity_ratio": None if extra_loss is None else math.exp(extra_loss),
+        "intensity": _mean(row.intensity for row in rows),
+        "facts_kept": _mean(not broken_fact(row.source, row.rewrite) for row in rows),
+        "stutter_rate": _mean(stutters(row.source, row.rewrite) for row in rows),
+        "copy_rate": _mean(is_near_copy(row.source, row.rewrite) for row in rows),
+    }
+
+
+def _table(rows: Sequence[Measured]) -> dict[str, Any]:
+    by_pair = defaultdict(list)
+    for row in rows:
+        by_pair[row.style.name].append(row)
+    pairs = {name: _figures(by_pair[name]) for name in sorted(by_pair)}
+    gaps = [
+        pairs[f"{emotion}-high"]["intensity"] - pairs[f"{emotion}-low"]["intensity"]
+        for emotion in sorted({row.style.emotion for row in rows})
+        if {f"{emotion}-high", f"{emotion}-low"} <= pairs.keys()
+    ]
+    return {**_figures(rows), "intensity_gap": _mean(gaps), "pairs": pairs}
+
+
+def summarize(rows: Sequence[Measured]) -> dict[str, Any]:
+    """Figures over all rows and for each pair, and the same under `on_target` for the rows in the target emotion."""
+    return {**_table(rows), "on_target": _table([row for row in rows if row.hit])}

@@ -1,0 +1,1 @@
+"""Rewriting with trained adapters, and exporting them."""

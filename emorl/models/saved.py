@@ -1,0 +1,98 @@
+"""The folders that hold trained weights, each described by a JSON index."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from emorl.errors import InputError
+from emorl.files import write_atomically
+from emorl.styles import PROMPT
+
+SHIPPED = Path(__file__).parent.parent / "weights"
+FORMAT_VERSION = 1
+INDEX_FILE = "emorl.json"
+SCORER_INDEX = "scorer.json"
+# Two levels down: on resuming, Trainer loads every adapter that lies directly under a checkpoint.
+WARM_START = "adapters/warm-start"
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+
+
+def locate(name: str | Path, marker: str) -> Path:
+    """The local folder for a path or a hub id, which must hold the file `marker`."""
+    folder = Path(name).expanduser()
+    if not folder.exists():
+        from huggingface_hub import snapshot_download
+
+        try:
+            folder = Path(snapshot_download(str(name), allow_patterns=["*.json", "*.safetensors", "*.txt", "*.model"]))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{name} is not a folder, and could not be had from the hub under that name") from error
+    if not (folder / marker).is_file():
+        raise InputError(f"{name} has no {marker}: it is not a finished run, checkpoint or export of this kind")
+    return folder
+
+
+def read_index(path: Path) -> dict[str, Any]:
+    try:
+        index = json.loads(path.read_text(encoding="utf-8"))
+        version = int(index.pop("format_version"))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged: {error!r}") from error
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}, which needs a newer emorl")
+    return index
+
+
+def write_index(path: Path, index: dict[str, Any]) -> None:
+    write_atomically(path, (json.dumps({"format_version": FORMAT_VERSION, **index}, indent=2) + "\n").encode())
+
+
+def adapter_folder(folder: Path) -> str:
+    """The folder as PEFT wants it. PEFT would unpickle an `adapter_model.bin` if safetensors were missing."""
+    if not (folder / ADAPTER_WEIGHTS).is_file():
+        raise InputError(f"{folder} has no {ADAPTER_WEIGHTS}; weights load from safetensors only")
+    return str(folder)
+
+
+def copy_adapter(source: Path, target: Path, half: bool = False) -> None:
+    from safetensors.torch import load_file, save
+
+    weights = load_file(Path(adapter_folder(source), ADAPTER_WEIGHTS))
+    write_atomically(target / ADAPTER_CONFIG, (source / ADAPTER_CONFIG).read_bytes())
+    write_atomically(target / ADAPTER_WEIGHTS, save({name: w.half() if half else w for name, w in weights.items()}))
+
+
+@dataclass
+class SavedRewriter:
+    """A base model, the warm start merged into it, and an adapter for each style. Paths are relative to the folder."""
+
+    base_model: str
+    styles: dict[str, str | None]  # None: the style has no adapter of its own
+    warm_start: str | None = None
+    prompt: str = PROMPT
+    folder: Path = field(default_factory=Path)
+
+    @classmethod
+    def open(cls, name: str | Path | None = None) -> "SavedRewriter":
+        """Reads a folder or a hub id; by default, the shipped rewriter."""
+        folder = locate(SHIPPED / "rewriter" if name is None else name, INDEX_FILE)
+        try:
+            return cls(**read_index(folder / INDEX_FILE), folder=folder)
+        except TypeError as error:
+            raise InputError(f"{folder / INDEX_FILE} is damaged: {error}") from error
+
+    @property
+    def base_location(self) -> str:
+        """`.` stands for a whole model saved in this folder."""
+        return str(self.folder.resolve()) if self.base_model == "." else self.base_model
+
+    def copy_warm_start(self, folder: Path) -> "SavedRewriter":
+        """The same base and warm start, with no styles yet, in a folder that does not depend on this one."""
+        if self.warm_start:
+            copy_adapter(self.folder / self.warm_start, folder / WARM_START)
+        return SavedRewriter(self.base_location, {}, self.warm_start and WARM_START, self.prompt, folder)
+
+    def write(self) -> None:
+        write_index(self.folder / INDEX_FILE, {name: value for name, value in asdict(self).items() if name != "folder"})

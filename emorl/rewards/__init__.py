@@ -1,0 +1,1 @@
+"""Rewards for rewriting, and their combination."""

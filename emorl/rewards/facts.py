@@ -1,0 +1,52 @@
+"""What a rewrite must keep: names, numbers, negation, and anything that must stay as typed."""
+
+import re
+
+from emorl.rewards.words import WORD, is_ordinary, words
+
+_VERBATIM = re.compile(
+    r"""(?:https?://|www\.)\S*[\w/]     # link
+      | [\w.+-]{0,64}[@\#]\w+(?:\.\w+)* # address, handle or hashtag
+      | \{+[^{}]*\}+ | <[^<>]+> | \[[^\[\]]+\] | %\w | `[^`]+` | \*+[^*]+\*+  # placeholder or markup
+      | [$£€]?\d+(?:[.,:/]\d+)*%?       # number
+      | [\U0001f000-\U0001faff\u2600-\u27bf]""",
+    re.VERBOSE,
+)
+_NUMBER_WORDS = frozenset(
+    """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
+    nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen""".split()
+)
+_NEGATION = re.compile(r"n['’]t\b|\b(?:not|no|never|nothing|nobody|none|nowhere|neither|nor|cannot|without)\b", re.I)
+_SENTENCE_OPENERS = ".!?:\"“‘'("
+_EXCLAMATIONS = frozenset(["God", "Lord", "OK", "Heaven", "Heavens", "Christ"])
+
+
+def names(text: str) -> set[str]:
+    """Capitalised words, less those that open a sentence or are shouted, if they are ordinary words."""
+    found, previous_end = set(), 0
+    for match in WORD.finditer(text):
+        word, gap = match[0], text[previous_end : match.start()]
+        may_be_ordinary = not previous_end or word.isupper() or any(mark in gap for mark in _SENTENCE_OPENERS)
+        if word[0].isupper() and word not in _EXCLAMATIONS and not (may_be_ordinary and is_ordinary(word)):
+            found.add(word.lower())
+        previous_end = match.end()
+    return found
+
+
+def _inner_names(text: str) -> set[str]:
+    """Names that surely are names: a capital in the middle of a sentence."""
+    return {word.lower() for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", text)} & names(text)
+
+
+def broken_fact(source: str, rewrite: str) -> str | None:
+    """The first fact that the rewrite loses or invents, in words; None if there is none."""
+    source_words, rewrite_words = set(words(source)), set(words(rewrite))
+    source_marks, rewrite_marks = set(_VERBATIM.findall(source)), set(_VERBATIM.findall(rewrite))
+    lost = (source_marks - rewrite_marks) | ((names(source) | (source_words & _NUMBER_WORDS)) - rewrite_words)
+    if lost:
+        return f"lost {min(lost)!r}"
+    if invented := (rewrite_marks - source_marks) | (_inner_names(rewrite) - source_words):
+        return f"invented {min(invented)!r}"
+    if _NEGATION.search(source) and not _NEGATION.search(rewrite):
+        return "lost a negation"
+    return None

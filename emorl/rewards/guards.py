@@ -1,0 +1,75 @@
+"""Checks against the tricks that raise the paper's rewards while the text gets worse. 1 is clean."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+
+from emorl.rewards.facts import broken_fact
+from emorl.rewards.words import STOP_WORDS, added_words, stem, words
+
+# Not 0: in a product, the other parts must still rank a group whose samples all fail.
+FAILED = 0.05
+FREE_EXTRA_WORDS = 5
+FREE_WORD_SHARE = 0.1
+_FIRST_PERSON = frozenset(["i", "me", "my", "we", "us", "our"])
+_THIRD_PERSON = frozenset(["he", "she", "him", "her", "his", "they", "them", "their"])
+
+
+def facts(source: str, rewrite: str) -> float:
+    return FAILED if broken_fact(source, rewrite) else 1.0
+
+
+def _repeatable_pieces(text: str) -> Counter[Hashable]:
+    all_words = words(text)
+    pieces: Counter[Hashable] = Counter(stem(word) for word in all_words if word not in STOP_WORDS)
+    pieces.update(zip(all_words, all_words[1:], all_words[2:], strict=False))
+    pieces.update(2 * [(first, second) for first, second in pairwise(all_words) if first == second])
+    return pieces
+
+
+def stutters(source: str, rewrite: str) -> bool:
+    """Whether a content word, a three-word run or a doubled word repeats more than it does in the source."""
+    allowed = _repeatable_pieces(source)
+    return any(count > max(allowed[piece], 1) for piece, count in _repeatable_pieces(rewrite).items())
+
+
+def stutter(source: str, rewrite: str) -> float:
+    return FAILED if stutters(source, rewrite) else 1.0
+
+
+def padding(source: str, rewrite: str) -> float:
+    """Falls by 0.2 for each word added beyond five, and for each dropped beyond a quarter of the source."""
+    before, after = len(source.split()), len(rewrite.split())
+    excess = max(after - before - FREE_EXTRA_WORDS, before * 0.75 - after, 0)
+    return max(1 - 0.2 * excess, FAILED) if after else FAILED
+
+
+def voice(source: str, rewrite: str) -> float:
+    """Fails a narrator who steps into third-person prose: "She left, and I'm heartbroken"."""
+    before, after = set(words(source)), set(words(rewrite))
+    is_narration = before & _THIRD_PERSON and not before & _FIRST_PERSON and "you" not in before
+    return FAILED if is_narration and after & _FIRST_PERSON else 1.0
+
+
+def stock_phrase(sources: Sequence[str], rewrites: Sequence[str], targets: Sequence[Hashable]) -> list[float]:
+    """Falls as a rewrite's commonest added word is added to other sources with the same target, above one in ten."""
+    added = [added_words(source, rewrite) for source, rewrite in zip(sources, rewrites, strict=True)]
+    rows: Counter[Hashable] = Counter()
+    uses: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    for source, target, new_words in zip(sources, targets, added, strict=True):
+        for group in ((target,), (target, source)):
+            rows[group] += 1
+            uses[group].update(new_words)
+
+    def score(source: str, target: Hashable, new_words: set[str]) -> float:
+        everyone, own = (target,), (target, source)
+        elsewhere = max((uses[everyone][word] - uses[own][word] for word in new_words), default=0)
+        share = elsewhere / max(rows[everyone] - rows[own], 1)
+        return min(1.0, 1 + FREE_WORD_SHARE - share)
+
+    return [score(*row) for row in zip(sources, targets, added, strict=True)]
+
+
+def is_near_copy(source: str, rewrite: str) -> bool:
+    """Whether only punctuation, contractions and stop words changed."""
+    return set(words(source)) - STOP_WORDS == set(words(rewrite)) - STOP_WORDS

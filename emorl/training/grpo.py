@@ -1,0 +1,191 @@
+"""TRL's GRPO trainer for BART and T5.
+
+TRL joins prompt and completion into one causal sequence. Two seams split them again: `rollout_func` samples with
+the encoder-decoder, and the log-probability hook scores the decoder's tokens.
+"""
+
+import copy
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate.utils import gather_object
+from datasets import Dataset
+from peft import PeftModel
+from transformers import PrinterCallback, ProgressCallback
+from transformers.modeling_outputs import BaseModelOutput
+from trl import GRPOConfig, GRPOTrainer
+from trl.models.utils import disable_gradient_checkpointing
+
+from emorl.errors import InputError
+from emorl.models.decoding import decode, encode_once
+from emorl.models.loading import load_tokenizer
+from emorl.models.seq2seq import check_supported, decoder_prefix, load_seq2seq, remove_dropout
+from emorl.rewards.batch import Batch
+from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, checked_rewards
+from emorl.rewards.naturalness import Naturalness
+from emorl.training.grpo_config import Seq2SeqGRPOConfig, check_settings
+from emorl.training.progress import RewardProgress
+
+
+class Seq2SeqGRPOTrainer(GRPOTrainer):
+    """Takes `GRPOTrainer`'s arguments. Dropout is removed, so that sampler and trainer see the same policy."""
+
+    args: GRPOConfig
+
+    def __init__(
+        self,
+        model: Any,
+        reward_funcs: Any = None,
+        args: GRPOConfig | None = None,
+        train_dataset: Any = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        **options: Any,
+    ) -> None:
+        args = copy.copy(args) if args else Seq2SeqGRPOConfig(output_dir="runs/grpo")
+        check_settings(args)
+        _check_arguments(args, train_dataset, options)
+        if isinstance(model, str | Path):
+            model = load_seq2seq(model, **dict(args.model_init_kwargs or {}))
+            args.model_init_kwargs = None
+        _check_model(model, args)
+        remove_dropout(model)
+
+        # TRL would reload the reference by name, which misses changes made in memory and picks a headless BART.
+        beta, reference = args.beta, None
+        if beta and not isinstance(model, PeftModel) and options.get("peft_config") is None:
+            args.beta, reference = 0.0, copy.deepcopy(model).requires_grad_(False).eval()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*rollout_func.*")
+            tokenizer = processing_class or load_tokenizer(model.config.name_or_path)
+            super().__init__(
+                model, reward_funcs, args, train_dataset, eval_dataset, tokenizer, rollout_func=_rollout, **options
+            )
+        if reference is not None:
+            self.beta = self.args.beta = beta
+            self.ref_model = self.accelerator.prepare_model(reference, evaluation_mode=True)
+
+        self.samples: list[tuple[str, str]] = []  # the latest sources with their completions
+        self.remove_callback(PrinterCallback)
+        self.remove_callback(ProgressCallback)
+        self.add_callback(RewardProgress(lambda: self.samples))
+
+    def _get_per_token_logps_and_entropies(
+        self,
+        model: Any,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        logits_to_keep: int,
+        batch_size: int | None = None,
+        compute_entropy: bool = False,
+        **_: Any,
+    ) -> tuple[torch.Tensor, torch.Tensor | None, None]:
+        unwrapped = self.accelerator.unwrap_model(model)
+        chosen, entropies = [], []
+        size = batch_size or len(input_ids)
+        for ids, mask in zip(input_ids.split(size), attention_mask.split(size), strict=True):
+            source, target, mask = ids[:, :-logits_to_keep], ids[:, -logits_to_keep:], mask[:, :-logits_to_keep]
+            # TRL pads prompts on the left, and BART's positions are absolute: move the padding to the right.
+            order = mask.argsort(dim=1, descending=True, stable=True)
+            source, mask = source.gather(1, order), mask.gather(1, order)
+            prefix = target.new_tensor([decoder_prefix(unwrapped.config)] * len(target))
+            with self.accelerator.autocast():
+                logits = model(
+                    encoder_outputs=BaseModelOutput(last_hidden_state=encode_once(unwrapped, source, mask)),
+                    attention_mask=mask,
+                    decoder_input_ids=torch.cat([prefix, target[:, :-1]], 1),
+                    use_cache=False,
+                ).logits
+            log_probabilities = (logits[:, -logits_to_keep:].float() / self.temperature).log_softmax(2)
+            chosen.append(log_probabilities.gather(2, target[..., None])[..., 0])
+            if compute_entropy:
+                with torch.set_grad_enabled(torch.is_grad_enabled() and self._entropy_bonus_enabled):
+                    entropies.append(-(log_probabilities.exp() * log_probabilities).sum(2))
+        return torch.cat(chosen), torch.cat(entropies) if compute_entropy else None, None
+
+    def _calculate_rewards(self, inputs: Any, prompts: Any, completions: Any, completion_ids_list: Any) -> torch.Tensor:
+        held_out = not self.model.training
+        inputs = [{**row, "held_out": held_out} for row in inputs]
+        rewards = super()._calculate_rewards(inputs, prompts, completions, completion_ids_list)
+        for name, column in zip(self.reward_func_names, rewards.T, strict=True):
+            checked_rewards(name, column, len(column))
+
+        # Gathered from every process, so that each discriminator takes the same step.
+        sources = gather_object([row.get("text", row["prompt"]) for row in inputs])
+        completions = gather_object(completions)
+        self.samples = list(zip(sources, completions, strict=True))
+        self._log_metric("completions/distinct_ratio", _distinct_ratio(self.samples))
+        if not held_out:
+            for discriminator in self._discriminators().values():
+                loss = discriminator.learn(Batch({"text": sources, "completions": completions}, bounded=False))
+                self._log_metric("rewards/naturalness/loss", loss)
+        return rewards
+
+    def _discriminators(self) -> dict[str, Naturalness]:
+        """By the name of its file in a checkpoint."""
+        return {
+            f"reward-{number}-{DISCRIMINATOR_FILE}": reward.discriminator
+            for number, reward in enumerate(self.reward_funcs)
+            if isinstance(reward, CompositeReward) and reward.discriminator
+        }
+
+    def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
+        super()._save_optimizer_and_scheduler(output_dir)
+        if self.args.should_save:
+            for name, discriminator in self._discriminators().items():
+                discriminator.save(Path(output_dir, name))
+
+    def _load_optimizer_and_scheduler(self, checkpoint: str | None) -> None:
+        super()._load_optimizer_and_scheduler(checkpoint)
+        if checkpoint is not None:
+            for name, discriminator in self._discriminators().items():
+                discriminator.load(Path(checkpoint, name))
+
+
+def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:
+    """Samples for training; greedy completions for the held-out set."""
+    model, limit = trainer.accelerator.unwrap_model(trainer.model), trainer.max_completion_length
+    prompt_ids = trainer.processing_class(prompts, split_special_tokens=True, verbose=False).input_ids
+    positions = getattr(model.config, "max_position_embeddings", None)
+    for prompt, ids in zip(prompts, prompt_ids, strict=True):
+        if positions and len(ids) > positions:
+            raise InputError(f"the prompt {prompt[:40]!r}... has {len(ids)} tokens, and the model takes {positions}")
+    is_greedy = not model.training and trainer.num_generations_eval == 1
+    draws = None if is_greedy else torch.rand(len(prompts), limit)
+    checkpointing = trainer.args.activation_checkpointing_kwargs
+    with trainer.accelerator.autocast(), disable_gradient_checkpointing(model, checkpointing):
+        completions = decode(model, prompt_ids, [limit] * len(prompts), draws, trainer.temperature)
+    return {
+        "prompt_ids": prompt_ids,
+        "completion_ids": [completion.tokens for completion in completions],
+        "logprobs": [completion.log_probabilities for completion in completions],
+    }
+
+
+def _distinct_ratio(samples: list[tuple[str, str]]) -> float:
+    """Distinct completions for each distinct source, taking one sample of each: near 0 when the policy collapses."""
+    by_source = dict(samples)
+    return len(set(by_source.values())) / len(by_source)
+
+
+def _check_arguments(args: GRPOConfig, train_dataset: Any, options: dict[str, Any]) -> None:
+    for name in ("tools", "rollout_func", "environment_factory", "quantization_config"):
+        if options.pop(name, None) is not None:
+            raise InputError(f"Seq2SeqGRPOTrainer cannot honour {name}")
+    if isinstance(train_dataset, Dataset):
+        needed = int(args.generation_batch_size or 0) // args.num_generations
+        if len(train_dataset) < needed:
+            raise InputError(f"one step needs {needed} prompts, and the data set has {len(train_dataset)}")
+        if not isinstance(train_dataset[0].get("prompt"), str):
+            raise InputError("the data set needs a column 'prompt' of plain strings")
+
+
+def _check_model(model: Any, args: GRPOConfig) -> None:
+    check_supported(model.config)
+    if isinstance(model, PeftModel) and model.active_adapters != ["default"]:
+        raise InputError("train the adapter under the name 'default': TRL finds the KL reference by that name")
+    positions = getattr(model.config, "max_position_embeddings", None)
+    if positions and int(args.max_completion_length or 0) + len(decoder_prefix(model.config)) > positions:
+        raise InputError(f"max_completion_length is {args.max_completion_length}, and the model takes {positions}")

@@ -1,0 +1,45 @@
+"""What a user sees while RL runs."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from tqdm.auto import tqdm
+from transformers import TrainerCallback
+
+_COLLAPSED_BELOW = 0.3
+_SAMPLES_SHOWN = {"train": 1, "held-out": 4}
+
+
+class RewardProgress(TrainerCallback):
+    """A progress bar, and at each log the reward, its parts and sample rewrites. All on stderr."""
+
+    def __init__(self, latest_samples: Callable[[], list[tuple[str, str]]]) -> None:
+        self.latest_samples = latest_samples
+        self.bar: Any = None
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        hidden = args.disable_tqdm or not state.is_world_process_zero
+        self.bar = tqdm(total=state.max_steps, initial=state.global_step, disable=hidden or None)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.update()
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.close()
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
+        kind = "held-out" if "eval_reward" in logs else "train"
+        logs = {name.removeprefix("eval_"): value for name, value in logs.items()}
+        if not state.is_world_process_zero or "reward" not in logs:
+            return
+        figures = {name: logs[name] for name in ("reward", "kl") if name in logs}
+        for name, value in logs.items():
+            if name.startswith("rewards/") and name.endswith("/mean") and name != "rewards/composite/mean":
+                figures[name.split("/")[1]] = value
+        lines = [f"step {state.global_step}, {kind}: " + "  ".join(f"{k} {v:.3f}" for k, v in figures.items())]
+        for source, completion in list(dict(self.latest_samples()).items())[: _SAMPLES_SHOWN[kind]]:
+            lines += [f"     {source}", f"  -> {completion}"]
+        if logs["completions/distinct_ratio"] < _COLLAPSED_BELOW:
+            lines.append("warning: the policy has collapsed: most sources get the same completion")
+        tqdm.write("\n".join(lines), file=sys.stderr)

@@ -1,0 +1,141 @@
+"""The RL stage: one adapter, for one style or several, on top of a warm start."""
+
+import random
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+from peft import set_peft_model_state_dict
+from safetensors.torch import load_file
+from transformers import TrainerCallback
+
+from emorl.data.catalog import load_splits
+from emorl.errors import InputError
+from emorl.models.loading import load_tokenizer
+from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
+from emorl.models.policy import load_warm_model
+from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, locate
+from emorl.models.seq2seq import lora_config
+from emorl.rewards.composite import CompositeReward
+from emorl.styles import Style
+from emorl.training.grpo import Seq2SeqGRPOTrainer
+from emorl.training.grpo_config import Seq2SeqGRPOConfig
+
+
+@dataclass
+class RLConfig(Seq2SeqGRPOConfig):
+    styles: list[str] = field(default_factory=list)
+    warm_start: str | None = None  # a saved rewriter, whose warm start is also the KL reference; None: the shipped one
+    init_adapter: str | None = None  # an earlier RL run on the same warm start, whose adapter this run continues
+    lora_rank: int = 4  # 0 fine-tunes the whole model
+    lora_alpha: int | None = None
+    dataset: str = "sources"
+    max_source_words: int = 30
+    eval_rows: int = 48
+    rewards: dict[str, Any] = field(default_factory=dict)
+    combine: str = "product"
+    scorer: str | None = None
+    similarity_model: str = SIMILARITY_MODEL
+    language_model: str = LANGUAGE_MODEL
+    shuffle_dataset: bool = False  # the stage orders its own batches
+
+    def __post_init__(self) -> None:
+        if not self.styles:
+            raise InputError("an RL stage needs `styles`, such as [joy-high]")
+        if self.init_adapter and not self.lora_rank:
+            raise InputError("init_adapter needs a lora_rank above 0")
+        CompositeReward.parse_parts(self.rewards, self.combine)
+        super().__post_init__()
+
+
+def _row(text: str, style: Style, template: str) -> dict[str, Any]:
+    return {
+        "prompt": style.prompt(text, template),
+        "text": text,
+        "emotion": style.emotion,
+        "intensity": style.intensity,
+    }
+
+
+def order_batches(texts: list[str], lengths: list[int], size: int, seed: str) -> list[list[str]]:
+    """Shuffled batches of texts of like length, which waste little on padding."""
+    generator = random.Random(seed)
+    ordered = [text for _, _, text in sorted((n, generator.random(), t) for n, t in zip(lengths, texts, strict=True))]
+    batches = [ordered[start : start + size] for start in range(0, len(ordered) - size + 1, size)]
+    generator.shuffle(batches)
+    return batches
+
+
+def _datasets(config: RLConfig, template: str, tokenizer: Any) -> tuple[Dataset, Dataset]:
+    splits, styles = load_splits(config.dataset, ["text"]), [Style.parse(name) for name in config.styles]
+    texts = [text for text in splits["train"]["text"] if len(text.split()) <= config.max_source_words]
+    size = int(config.generation_batch_size or 0) // config.num_generations
+    if len(texts) < size:
+        raise InputError(f"one step needs {size} sentences, and {config.dataset} has {len(texts)} to train on")
+    lengths = [len(ids) for ids in tokenizer(texts).input_ids]
+    # Styles are in the seed so that each pair meets other sentences than the shared stage did.
+    batches = order_batches(texts, lengths, size, f"{config.seed} {config.styles}")
+    # One style a batch, since the stock-phrase guard compares a batch's rewrites with each other.
+    train = [_row(text, styles[n % len(styles)], template) for n, batch in enumerate(batches) for text in batch]
+    held_out = splits["dev"]["text"][: config.eval_rows]
+    dev = [_row(text, styles[n * len(styles) // len(held_out)], template) for n, text in enumerate(held_out)]
+    return Dataset.from_list(train), Dataset.from_list(dev)
+
+
+class _SaveAsRewriter(TrainerCallback):
+    """Makes each checkpoint open in `Rewriter.from_pretrained`, with its own copy of the warm start."""
+
+    def __init__(self, start: SavedRewriter, config: RLConfig) -> None:
+        self.start, self.config = start, config
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        # The folder that the run began from may be an old checkpoint, which Trainer will delete.
+        if args.should_save and self.config.lora_rank:
+            self.start = self.start.copy_warm_start(Path(args.output_dir))
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if args.should_save:
+            self.describe(Path(args.output_dir, f"checkpoint-{state.global_step}"))
+
+    def describe(self, folder: Path) -> None:
+        names = [Style.parse(name).name for name in self.config.styles]
+        if not self.config.lora_rank:
+            SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder).write()
+            return
+        replace(self.start.copy_warm_start(folder), styles=dict.fromkeys(names, ".")).write()
+
+
+def train_rl(config: RLConfig) -> None:
+    # A resumed run goes on from its own copy of the warm start, since the shipped one may have changed.
+    own_copy = config.resume_from_checkpoint if config.lora_rank else None
+    start = SavedRewriter.open(own_copy or config.warm_start)
+    initial = locate(config.init_adapter, ADAPTER_WEIGHTS) / ADAPTER_WEIGHTS if config.init_adapter else None
+    tokenizer = load_tokenizer(start.base_location)
+    train_rows, dev_rows = _datasets(config, start.prompt, tokenizer)
+    reward = CompositeReward(
+        config.rewards,
+        config.combine,
+        scorer=config.scorer,
+        similarity_model=config.similarity_model,
+        language_model=config.language_model,
+        device=config.device,
+    )
+    if {"emotion", "intensity"} & set(config.rewards):
+        for name in config.styles:
+            reward.scorer.check_emotion(Style.parse(name).emotion)
+
+    model = load_warm_model(start).requires_grad_(True)
+    lora = lora_config(model.config, config.lora_rank, config.lora_alpha) if config.lora_rank else None
+    saver = _SaveAsRewriter(start, config)
+    trainer = Seq2SeqGRPOTrainer(
+        model, reward, config, train_rows, dev_rows, tokenizer, peft_config=lora, callbacks=[saver]
+    )
+    if initial:
+        # Loaded after TRL has seen a fresh adapter, so that its KL reference is the warm start.
+        set_peft_model_state_dict(trainer.model, load_file(initial))
+    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+    trainer.save_model()
+    trainer.save_state()
+    if trainer.is_world_process_zero():
+        saver.describe(Path(str(config.output_dir)))

@@ -1,0 +1,60 @@
+"""The supervised stage: one LoRA learns every style from example rewrites."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from peft import get_peft_model
+from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments, set_seed
+
+from emorl.data.catalog import load_splits
+from emorl.models.loading import load_tokenizer
+from emorl.models.saved import WARM_START, SavedRewriter, copy_adapter
+from emorl.models.seq2seq import load_seq2seq, lora_config, remove_dropout
+from emorl.styles import PROMPT, Style
+from emorl.training.settings import HardwareDefaults
+
+
+@dataclass
+class WarmStartConfig(HardwareDefaults, TrainingArguments):
+    base_model: str = "facebook/bart-base"
+    dataset: str = "demos"
+    prompt: str = PROMPT
+    lora_rank: int = 32
+    lora_alpha: int | None = None
+    train_sampling_strategy: str = "group_by_length"
+
+
+def train_warm_start(config: WarmStartConfig) -> None:
+    splits = load_splits(config.dataset, ["text", "emotion", "intensity", "rewrite"])
+    styles = {Style(row["emotion"], row["intensity"]).name for row in splits["train"]}
+    set_seed(config.seed)
+    tokenizer = load_tokenizer(config.base_model)
+    base = load_seq2seq(config.base_model)
+    remove_dropout(base)
+    model = get_peft_model(base, lora_config(base.config, config.lora_rank, config.lora_alpha))
+
+    def tokenize(row: dict[str, Any]) -> dict[str, Any]:
+        prompt = Style(row["emotion"], row["intensity"]).prompt(row["text"], config.prompt)
+        tokens = tokenizer(prompt, text_target=row["rewrite"])
+        # A decoder token costs about twice an encoder token, so its padding matters more.
+        return {**tokens, "length": len(tokens["input_ids"]) + 2 * len(tokens["labels"])}
+
+    tokenized = splits.map(tokenize, remove_columns=splits["train"].column_names)
+    pad = DataCollatorForSeq2Seq(tokenizer)
+    config.remove_unused_columns = False
+    trainer = Trainer(
+        model,
+        config,
+        data_collator=lambda rows: pad([{name: row[name] for name in row if name != "length"} for row in rows]),
+        train_dataset=tokenized["train"],
+        eval_dataset=tokenized["dev"],
+    )
+    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+    trainer.evaluate()
+    trainer.save_model()
+    if trainer.is_world_process_zero():
+        folder = Path(str(config.output_dir))
+        # Rounded now, so that RL trains on the very weights that ship.
+        copy_adapter(folder, folder / WARM_START, half=True)
+        SavedRewriter(config.base_model, dict.fromkeys(sorted(styles)), WARM_START, config.prompt, folder).write()

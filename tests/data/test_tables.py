@@ -1,0 +1,58 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emorl import InputError
+from emorl.data.tables import read_table, table_of_lines
+
+
+def table_from(tmp_path, content, name="in.csv"):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(tmp_path / name, "text")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.csv", 'id,text\n007,"Yes, we left."\nNA,No.\n'),
+        ("in.csv", '\ufeffid,text\r\n007,"Yes, we left."\r\n\r\n,\r\nNA,No.'),
+        ("in.csv", "ID; Text \n007;Yes, we left.\nNA;No.\n"),
+        ("IN.CSV", 'My "lines, March\n\nid,"text"\n007,"Yes, we left."\nNA,No.,\n'),
+        ("in.tsv", "id\ttext\n007\tYes, we left.\nNA\tNo.\n"),
+        ("in.jsonl", '{"id": "007", "text": "Yes, we left."}\n\n{"Text": "No.", "id": "NA"}\n'),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, name, content):
+    table = table_from(tmp_path, content, name)
+    assert table.read("text", str) == ["Yes, we left.", "No."]
+    assert table.read("id", str) == ["007", "NA"]
+
+
+def test_quotation_marks_in_an_unquoted_tsv_are_text(tmp_path):
+    assert table_from(tmp_path, 'text\n"Go," she said.\n', "in.tsv").read("text", str) == ['"Go," she said.']
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("in.csv", "id,text\n1,Yes, we left.\n", "line 2: 3 cells"),
+        ("in.csv", 'title\nid,text\n1,"never closed\n2,b\n', "line 3"),
+        ("in.csv", "id,body\n1,a\n", "no column 'text'"),
+        ("in.csv", "text,Text\na,b\n", "more than one column"),
+        ("in.csv", "text\ncafé\n".encode("cp1252"), "not UTF-8"),
+        ("in.csv", "\n", "empty"),
+        ("in.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
+    ],
+)
+def test_bad_files_name_the_cause(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        table_from(tmp_path, content, name).read("text", str)
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")), max_size=4))
+def test_given_cells_stay_as_typed_and_generated_ones_never_become_formulas(cells):
+    rendered = table_of_lines("lines", cells, "text").render(".csv", {"rewrite": [f"={cell}" for cell in cells]})
+    assert list(csv.reader(io.StringIO(rendered, newline="")))[1:] == [[cell, f"'={cell}"] for cell in cells]

@@ -1,0 +1,34 @@
+import math
+
+import pytest
+
+from emorl import Scorer
+from emorl.evaluation.emotion import Measured, measure, summarize
+from emorl.models.measures import LanguageModel, SentenceSimilarity
+from emorl.styles import Style
+
+HIGH, LOW = Style("joy", 1), Style("joy", 0)
+
+
+def test_figures_that_can_be_worked_out_by_hand():
+    figures = summarize(
+        [
+            Measured("I am late.", "I am joyfully late!", HIGH, True, 0.9, 0.8, math.log(10), math.log(40)),
+            Measured("I am late.", "I'm late!", HIGH, False, 0.1, 1.0, math.log(10), math.log(20)),
+            Measured("I am late.", "I am nicely late.", LOW, True, 0.3, 0.9, math.log(60), math.log(60)),
+        ]
+    )
+    expected = {"accuracy": 2 / 3, "similarity": 0.9, "perplexity": 40, "perplexity_ratio": 2, "copy_rate": 1 / 3}
+    assert {name: figures[name] for name in expected} == pytest.approx(expected)
+    assert (figures["intensity_gap"], figures["on_target"]["intensity_gap"]) == pytest.approx((0.2, 0.6))
+    assert figures["pairs"]["joy-high"]["accuracy"] == 0.5
+
+
+def test_a_blank_scores_zero_and_does_not_lower_perplexity(reward_models):
+    scorer, similarity, language = reward_models.values()
+    models = Scorer(scorer), SentenceSimilarity(similarity), LanguageModel(language)
+    rows = measure(["We left happy."] * 3, ["", " ", "We left happy."], [HIGH] * 3, *models)
+    assert [(row.hit, row.intensity, row.similarity) for row in rows[:2]] == [(False, 0, 0)] * 2
+    figures = summarize(rows)
+    assert (figures["accuracy"], figures["similarity"], figures["perplexity_ratio"]) == pytest.approx((1 / 3, 1 / 3, 1))
+    assert figures["intensity_gap"] is None
