@@ -11,6 +11,7 @@ from emorl.rewards.words import STOP_WORDS, added_words, stem, words
 FAILED = 0.05
 FREE_EXTRA_WORDS = 5
 FREE_WORD_SHARE = 0.1
+_MAY_RECUR = STOP_WORDS | {"back", "bit", "down", "like", "little"}  # "my little brother felt a little down"
 _FIRST_PERSON = frozenset(["i", "me", "my", "we", "us", "our"])
 _THIRD_PERSON = frozenset(["he", "she", "him", "her", "his", "they", "them", "their"])
 
@@ -21,7 +22,7 @@ def facts(source: str, rewrite: str) -> float:
 
 def _repeatable_pieces(text: str) -> Counter[Hashable]:
     all_words = words(text)
-    pieces: Counter[Hashable] = Counter(stem(word) for word in all_words if word not in STOP_WORDS)
+    pieces: Counter[Hashable] = Counter(stem(word) for word in all_words if word not in _MAY_RECUR)
     pieces.update(zip(all_words, all_words[1:], all_words[2:], strict=False))
     pieces.update(2 * [(first, second) for first, second in pairwise(all_words) if first == second])
     return pieces
