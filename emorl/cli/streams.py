@@ -37,7 +37,10 @@ def read_rows(arguments: Namespace) -> Table:
     if arguments.input is None:
         return table_of_lines("the argument", [arguments.text], arguments.column)
     if arguments.input == "-":
-        return table_of_lines("standard input", [line.rstrip("\r\n") for line in sys.stdin], arguments.column)
+        try:
+            return table_of_lines("standard input", [line.rstrip("\r\n") for line in sys.stdin], arguments.column)
+        except UnicodeDecodeError as error:
+            raise InputError(f"standard input is not {error.encoding} text") from error
     return read_table(Path(arguments.input), arguments.column)
 
 

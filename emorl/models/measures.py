@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
-from emorl.models.batching import default_device, map_distinct, masked_mean
+from emorl.models.batching import default_device, map_distinct
 from emorl.models.loading import load_model, load_tokenizer, loading
 
 SIMILARITY_MODEL = "sentence-transformers/all-mpnet-base-v2"
@@ -45,8 +45,8 @@ class LanguageModel:
     def _loaded(self) -> tuple[Any, Any]:
         return load_model(AutoModelForCausalLM, self.name).to(self.device).eval(), load_tokenizer(self.name)
 
-    def loss(self, texts: Sequence[str]) -> torch.Tensor:
-        """Each text's mean loss in nats a token, the first token included. A blank has loss 0."""
+    def loss(self, texts: Sequence[str], total: bool = False) -> torch.Tensor:
+        """Each text's loss in nats, the first token included: its mean a token, or its `total`. A blank has loss 0."""
         model, tokenizer = self._loaded
 
         def tokenize(batch: list[str]) -> list[list[int]]:
@@ -60,6 +60,6 @@ class LanguageModel:
             losses = torch.zeros(real.shape, device=ids.device)
             logits = model.get_output_embeddings()(hidden[real])
             losses[real] = torch.nn.functional.cross_entropy(logits.float(), ids[:, 1:][real], reduction="none")
-            return masked_mean(losses[..., None], real)[:, 0]
+            return losses.sum(1) if total else losses.sum(1) / real.sum(1).clamp(min=1)
 
         return map_distinct(run, texts, tokenize, model)

@@ -34,6 +34,7 @@ _BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
     "stutter": lambda _: _each_pair(guards.stutter),
     "padding": lambda _: _each_pair(guards.padding),
     "voice": lambda _: _each_pair(guards.voice),
+    "tacked_on": lambda _: _each_pair(guards.tacked_on),
     "stock_phrase": lambda _: lambda batch: guards.stock_phrase(batch.sources, batch.rewrites, batch.styles),
 }
 

@@ -1,4 +1,4 @@
-"""What a rewrite must keep: names, numbers, negation, and anything that must stay as typed."""
+"""What a rewrite must keep: names, numbers, negation, questions, and anything that must stay as typed."""
 
 import re
 
@@ -7,7 +7,7 @@ from emorl.rewards.words import WORD, is_ordinary, words
 _VERBATIM = re.compile(
     r"""(?:https?://|www\.)\S*[\w/]     # link
       | [\w.+-]{0,64}[@\#]\w+(?:\.\w+)* # address, handle or hashtag
-      | \{+[^{}]*\}+ | <[^<>]+> | \[[^\[\]]+\] | %\w | `[^`]+` | \*+[^*]+\*+  # placeholder or markup
+      | \{\{?[^{}]*\}\}? | <[^<>]+> | \[[^\[\]]+\] | %\w | `[^`]+` | \*\*?[^*]+\*\*?  # placeholder or markup
       | [$£€]?\d+(?:[.,:/]\d+)*%?       # number
       | [\U0001f000-\U0001faff\u2600-\u27bf]""",
     re.VERBOSE,
@@ -49,4 +49,6 @@ def broken_fact(source: str, rewrite: str) -> str | None:
         return f"invented {min(invented)!r}"
     if _NEGATION.search(source) and not _NEGATION.search(rewrite):
         return "lost a negation"
+    if "?" in source and "?" not in rewrite:
+        return "lost a question"
     return None

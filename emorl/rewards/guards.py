@@ -1,5 +1,6 @@
 """Checks against the tricks that raise the paper's rewards while the text gets worse. 1 is clean."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
@@ -9,6 +10,7 @@ from emorl.rewards.words import STOP_WORDS, added_words, stem, words
 
 # Not 0: in a product, the other parts must still rank a group whose samples all fail.
 FAILED = 0.05
+TACKED_ON = 0.7
 FREE_EXTRA_WORDS = 5
 FREE_WORD_SHARE = 0.1
 _MAY_RECUR = STOP_WORDS | {"back", "bit", "down", "like", "little"}  # "my little brother felt a little down"
@@ -50,6 +52,13 @@ def voice(source: str, rewrite: str) -> float:
     before, after = set(words(source)), set(words(rewrite))
     is_narration = before & _THIRD_PERSON and not before & _FIRST_PERSON and "you" not in before
     return FAILED if is_narration and after & _FIRST_PERSON else 1.0
+
+
+def tacked_on(source: str, rewrite: str) -> float:
+    """Costs a little for a clause after the source's last word, the easiest place for a label: ", and I'm furious"."""
+    last = words(source)[-1:]
+    follows = last and words(rewrite)[-1:] != last and re.search(rf"\b{last[0]}[,;.!?]\W*\w", rewrite.lower())
+    return TACKED_ON if follows else 1.0
 
 
 def stock_phrase(sources: Sequence[str], rewrites: Sequence[str], targets: Sequence[Hashable]) -> list[float]:

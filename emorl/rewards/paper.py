@@ -7,8 +7,9 @@ from emorl.models.scorer import Scorer
 from emorl.rewards.batch import Batch
 
 FLUENCY_TOLERANCE = 1.3  # the paper's lambda, in nats a token
-ENOUGH_SIMILARITY = 0.9  # above this, only copying gains
-LOW_CENTRE, HIGH_CENTRE = 0.35, 0.82  # of the intensity band, on the scorer's scale
+FLUENCY_FALLOFF = 25.0  # nats; an added word costs 3 to 10
+ENOUGH_SIMILARITY = 0.8  # asking for more keeps the source's old emotion in
+LOW_CENTRE, HIGH_CENTRE = 0.3, 0.9  # of the intensity band, on the scorer's scale
 BAND_HALF_WIDTH, BAND_FALLOFF = 0.07, 0.25
 
 
@@ -23,9 +24,15 @@ def similarity(model: SentenceSimilarity, batch: Batch) -> torch.Tensor:
 
 
 def fluency(model: LanguageModel, batch: Batch) -> torch.Tensor:
-    """1 when the rewrite is as likely as its source, falling to 0 at 1.3 nats a token worse. A blank scores 0."""
-    source_loss, rewrite_loss = model.loss([*batch.sources, *batch.rewrites]).chunk(2)
-    return (1 - (rewrite_loss - source_loss) / FLUENCY_TOLERANCE).clamp(0, 1) * (rewrite_loss > 0)
+    """1 when the rewrite is as likely as its source, and 0 for a blank.
+
+    A product uses the whole text's loss: the paper's mean a token is lowered by padding, and by long rare words such
+    as "unnervingly", whose later tokens are easy.
+    """
+    source_loss, rewrite_loss = model.loss([*batch.sources, *batch.rewrites], total=batch.bounded).chunk(2)
+    extra = rewrite_loss - source_loss
+    value = torch.exp(-extra / FLUENCY_FALLOFF) if batch.bounded else 1 - extra / FLUENCY_TOLERANCE
+    return value.clamp(0, 1) * (rewrite_loss > 0)
 
 
 def emotion(scorer: Scorer, batch: Batch) -> torch.Tensor:

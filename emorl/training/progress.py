@@ -8,15 +8,16 @@ from tqdm.auto import tqdm
 from transformers import TrainerCallback
 
 _COLLAPSED_BELOW = 0.3
-_SAMPLES_SHOWN = {"train": 1, "held-out": 4}
+_SAMPLES_COMPARED = 5
 
 
 class RewardProgress(TrainerCallback):
-    """A progress bar, and at each log the reward, its parts and sample rewrites. All on stderr."""
+    """Shows each log's reward, its parts and a sample on stderr, and the held-out set before and after on stdout."""
 
     def __init__(self, latest_samples: Callable[[], list[tuple[str, str]]]) -> None:
         self.latest_samples = latest_samples
         self.bar: Any = None
+        self.held_out: list[tuple[int, float, dict[str, str]]] = []  # the step, the reward, and completions by source
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = args.disable_tqdm or not state.is_world_process_zero
@@ -27,6 +28,11 @@ class RewardProgress(TrainerCallback):
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.close()
+        if len(self.held_out) > 1:
+            (first, reward_before, before), *_rest, (last, reward_after, after) = self.held_out
+            print(f"Held-out reward: {reward_before:.3f} at step {first}, {reward_after:.3f} at step {last}")
+            for source in [source for source in before if source in after][:_SAMPLES_COMPARED]:
+                print(f"\nsource  {source}\nbefore  {before[source]}\nafter   {after[source]}")
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         kind = "held-out" if "eval_reward" in logs else "train"
@@ -38,8 +44,10 @@ class RewardProgress(TrainerCallback):
             if name.startswith("rewards/") and name.endswith("/mean") and name != "rewards/composite/mean":
                 figures[name.split("/")[1]] = value
         lines = [f"step {state.global_step}, {kind}: " + "  ".join(f"{k} {v:.3f}" for k, v in figures.items())]
-        for source, completion in list(dict(self.latest_samples()).items())[: _SAMPLES_SHOWN[kind]]:
-            lines += [f"     {source}", f"  -> {completion}"]
+        source, completion = self.latest_samples()[0]
+        lines += [f"     {source}", f"  -> {completion}"]
+        if kind == "held-out":
+            self.held_out.append((state.global_step, logs["reward"], dict(self.latest_samples())))
         if logs["completions/distinct_ratio"] < _COLLAPSED_BELOW:
             lines.append("warning: the policy has collapsed: most sources get the same completion")
         tqdm.write("\n".join(lines), file=sys.stderr)

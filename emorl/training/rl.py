@@ -74,7 +74,7 @@ def _datasets(config: RLConfig, template: str, tokenizer: Any) -> tuple[Dataset,
     if len(texts) < size:
         raise InputError(f"one step needs {size} sentences, and {config.dataset} has {len(texts)} to train on")
     lengths = [len(ids) for ids in tokenizer(texts).input_ids]
-    # Styles are in the seed so that each pair meets other sentences than the shared stage did.
+    # Styles are in the seed so that each pair meets its own sentences.
     batches = order_batches(texts, lengths, size, f"{config.seed} {config.styles}")
     # One style a batch, since the stock-phrase guard compares a batch's rewrites with each other.
     train = [_row(text, styles[n % len(styles)], template) for n, batch in enumerate(batches) for text in batch]

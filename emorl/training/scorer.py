@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -94,7 +95,8 @@ def train_scorer(config: ScorerConfig) -> None:
         train_dataset=Dataset.from_dict(rows),
     )
     trainer.model_accepts_loss_kwargs = False  # so that Trainer averages over accumulated batches
-    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+    with redirect_stdout(sys.stderr):  # Trainer prints its progress
+        trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
     trainer.save_model()
     if trainer.is_world_process_zero():
         folder = Path(str(config.output_dir))
@@ -102,4 +104,4 @@ def train_scorer(config: ScorerConfig) -> None:
         write_index(folder / SCORER_INDEX, {"base_model": config.base_model, "classes": classes, "emotions": emotions})
         scores = json.dumps(evaluate_scorer(Scorer(folder, config.device), rated["dev"], labelled["dev"]), indent=2)
         (folder / "dev_scores.json").write_text(scores, encoding="utf-8")
-        print(f"On dev: {scores}", file=sys.stderr)
+        print(f"On dev: {scores}")

@@ -1,5 +1,7 @@
 """The supervised stage: one LoRA learns every style from example rewrites."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,8 +52,9 @@ def train_warm_start(config: WarmStartConfig) -> None:
         train_dataset=tokenized["train"],
         eval_dataset=tokenized["dev"],
     )
-    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
-    trainer.evaluate()
+    with redirect_stdout(sys.stderr):  # Trainer prints its progress
+        trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+        trainer.evaluate()
     trainer.save_model()
     if trainer.is_world_process_zero():
         folder = Path(str(config.output_dir))

@@ -7,30 +7,34 @@ stages:
   - include: ../../reward_models/scorer/train.yaml
     output_dir: "{output_dir}/scorer"
 
-  # What all pairs must learn, such as not to stutter, is learnt once.
+  # Pushed as hard as the high pairs, a low pair settles on the one word that the scorer finds mildest.
   - include: rl.yaml
-    output_dir: "{output_dir}/shared"
-    styles: &pairs [anger-low, anger-high, fear-low, fear-high, joy-low, joy-high, sadness-low, sadness-high]
-    warm_start: "{output_dir}/warm-start"
-    scorer: "{output_dir}/scorer"
-    learning_rate: 4.0e-4
-    warmup_steps: 4
-    max_steps: 160
-    eval_rows: 96
-    eval_on_start: true
-    eval_steps: 40
-    save_steps: 40
-
-  - include: rl.yaml
-    for_each: *pairs
+    for_each: [anger-low, fear-low, joy-low, sadness-low]
     output_dir: "{output_dir}/{style}"
     styles: ["{style}"]
     warm_start: "{output_dir}/warm-start"
-    init_adapter: "{output_dir}/shared"
     scorer: "{output_dir}/scorer"
-    learning_rate: 3.0e-4
-    warmup_steps: 3
-    max_steps: 40
+    learning_rate: 4.0e-4
+    beta: 0.15
+    rewards:
+      emotion: 1.5
+      intensity: 2
+      similarity: 1.5
+      fluency: 1
+      naturalness: {start: 0.05, delay: 10}
+      facts: 0.5
+      stutter: 1
+      padding: 1
+      voice: 0.5
+      tacked_on: 1
+      stock_phrase: 1.5
+
+  - include: rl.yaml
+    for_each: [anger-high, fear-high, joy-high, sadness-high]
+    output_dir: "{output_dir}/{style}"
+    styles: ["{style}"]
+    warm_start: "{output_dir}/warm-start"
+    scorer: "{output_dir}/scorer"
 
   - stage: bundle
     output_dir: "{output_dir}/rewriter"

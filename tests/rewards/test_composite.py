@@ -70,8 +70,9 @@ def test_the_papers_formulas_and_their_bounded_forms():
     assert paper.intensity(scorer, Batch(low, False)).tolist() == pytest.approx([2.996, 1.050, 0.223], abs=1e-3)
     assert paper.intensity(scorer, Batch(low, True)).argmax() == 1  # mild, not absent
     assert paper.intensity(scorer, Batch(high, True)).argmax() == 2
-    model = SimpleNamespace(loss=lambda _: torch.tensor([4, 4, 4, 3, 4.65, 6]))
+    model = SimpleNamespace(loss=lambda _, total: torch.tensor([4, 4, 4, 3, 4.65, 6]) * (25 if total else 1))
     assert paper.fluency(model, Batch(high, False)).tolist() == pytest.approx([1, 0.5, 0])
+    assert paper.fluency(model, Batch(high, True)).tolist() == pytest.approx([1, math.exp(-0.65), math.exp(-2)])
 
 
 def test_language_model_loss_is_transformers_own(reward_models):

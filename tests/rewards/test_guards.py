@@ -16,6 +16,7 @@ from emorl.rewards.facts import broken_fact
         ("She bought two.", "She bought three.", "lost 'two'"),
         ("I did not go.", "I didn’t go, sadly.", None),
         ("I did not go.", "I did go.", "lost a negation"),
+        ("Did you go?", "Did you go, damn it!", "lost a question"),
         ("Hi {name}, see https://a.example/b.", "Hi {name}, do see https://a.example/b!", None),
         ("Hi {user_name}, ask @jo.", "Hi {username}, ask @jo.", "lost '{user_name}'"),
     ],
@@ -47,6 +48,11 @@ def test_padding_costs_for_long_additions_and_for_cuts():
 def test_voice_keeps_a_narrator_out_of_third_person_prose():
     assert guards.voice("She left.", "She left, and I'm heartbroken.") == guards.FAILED
     assert guards.voice("She left me.", "She left me, and I'm heartbroken.") == 1
+
+
+def test_a_clause_after_the_last_word_costs():
+    rewrites = ["We left, and I'm furious!", "We left in a fury!", "Furious, we left!", ""]
+    assert [guards.tacked_on("We left.", rewrite) for rewrite in rewrites] == [guards.TACKED_ON, 1, 1, 1]
 
 
 def test_a_stock_phrase_costs_only_when_other_sources_share_it():
