@@ -8,7 +8,7 @@ import json
 import random
 from pathlib import Path
 
-INSTRUCTIONS = """You are an editor. Each line has a number, a target emotion, a source and a rewrite. Rate each rewrite:
+INSTRUCTIONS = """You are an editor. Each line has a number, a target, a source and a rewrite. Rate each rewrite:
 5: natural, plainly in the target emotion at about that intensity, and the same event.
 4: you would keep it as it is, though it is plain or slightly stiff.
 3: it needs an edit: a bolted-on label, unidiomatic wording, the old emotion left in, or too little of the new one.

@@ -83,9 +83,14 @@ def on_one_line(text: str) -> str:
     return _LINE_BREAK.sub(" ", text)
 
 
+def as_model_input(text: str) -> str:
+    """On one line and with plain spaces: the model has seen neither line breaks nor no-break spaces."""
+    return " ".join(on_one_line(text).split())
+
+
 def with_line_breaks_of(original: str, rewrite: str) -> str:
     """Breaks the rewrite's lines after as many words as the original's."""
-    if rewrite == on_one_line(original):
+    if rewrite == as_model_input(original):
         return original
     words, pieces = rewrite.split(" "), []
     for line, line_break in zip(_LINE_BREAK.split(original), _LINE_BREAK.findall(original), strict=False):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from tqdm.auto import tqdm
 
-from emorl.data.documents import document_spans, on_one_line, replace_spans, unit_spans, with_line_breaks_of
+from emorl.data.documents import as_model_input, document_spans, replace_spans, unit_spans, with_line_breaks_of
 from emorl.errors import InputError, unknown_name
 from emorl.models.saved import SavedRewriter
 from emorl.styles import Style, parse_intensity
@@ -148,7 +148,7 @@ class Rewriter:
             [(a, b) for a, b in unit_spans(text, MAX_UNIT_WORDS) if any(map(str.isalpha, text[a:b]))] for text in texts
         ]
         units = {
-            (on_one_line(text[a:b]), style)
+            (as_model_input(text[a:b]), style)
             for text, style, own in zip(texts, styles, spans, strict=True)
             for a, b in own
         }
@@ -156,7 +156,7 @@ class Rewriter:
         records = []
         for text, style, own in zip(texts, styles, spans, strict=True):
             originals = [text[a:b] for a, b in own]
-            candidates = [chosen[on_one_line(original), style] for original in originals]
+            candidates = [chosen[as_model_input(original), style] for original in originals]
             pieces = [
                 original if candidate.failure else with_line_breaks_of(original, candidate.text)
                 for original, candidate in zip(originals, candidates, strict=True)

@@ -81,8 +81,10 @@ class CompositeReward:
         device: str | torch.device | None = None,
     ) -> None:
         self.__name__ = "composite"
-        self.combine, self.device = combine, device
-        self.scorer_name, self.similarity_model, self.language_model = scorer, similarity_model, language_model
+        self.combine, self.scorer_name = combine, scorer
+        self.device: str | torch.device | None = device
+        self.similarity_model: str = similarity_model
+        self.language_model: str = language_model
         self._given = self.parse_parts(parts, combine)
         self.weights = {name: weight for name, (_, weight) in self._given.items()}
 

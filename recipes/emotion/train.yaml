@@ -8,15 +8,16 @@ stages:
     output_dir: "{output_dir}/scorer"
 
   # Pushed as hard as the high pairs, a low pair settles on the one word that the scorer finds mildest.
-  - include: rl.yaml
-    for_each: [anger-low, fear-low, joy-low, sadness-low]
+  - &low
+    include: rl.yaml
+    for_each: [anger-low, fear-low, sadness-low]
     output_dir: "{output_dir}/{style}"
     styles: ["{style}"]
     warm_start: "{output_dir}/warm-start"
     scorer: "{output_dir}/scorer"
     learning_rate: 4.0e-4
     beta: 0.15
-    rewards:
+    rewards: &low_rewards
       emotion: 1.5
       intensity: 2
       similarity: 1.5
@@ -28,6 +29,11 @@ stages:
       voice: 0.5
       tacked_on: 1
       stock_phrase: 1.5
+
+  # The scorer easily takes mild joy for no emotion.
+  - <<: *low
+    for_each: [joy-low]
+    rewards: {<<: *low_rewards, emotion: 4}
 
   - include: rl.yaml
     for_each: [anger-high, fear-high, joy-high, sadness-high]

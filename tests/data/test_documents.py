@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emorl.data.documents import document_spans, on_one_line, replace_spans, unit_spans, with_line_breaks_of
+from emorl.data.documents import as_model_input, document_spans, replace_spans, unit_spans, with_line_breaks_of
 
 NOTES = """---
 title: Not this one.
@@ -26,7 +26,7 @@ code is left.
 
 def rewritten(text, spans, change):
     return replace_spans(
-        text, spans, [with_line_breaks_of(text[a:b], change(on_one_line(text[a:b]))) for a, b in spans]
+        text, spans, [with_line_breaks_of(text[a:b], change(as_model_input(text[a:b]))) for a, b in spans]
     )
 
 
@@ -40,7 +40,7 @@ def test_only_markdown_prose_is_rewritten():
 def test_a_novel_keeps_its_headings_and_line_endings():
     text = "CHAPTER I.\r\nThe Mill\r\n\r\n"
     text += "  When the long winter was over at last, the miller sent for\r\nMary. She came.\r\n"
-    sentences = [on_one_line(text[a:b]) for a, b in document_spans(text, markdown=False)]
+    sentences = [as_model_input(text[a:b]) for a, b in document_spans(text, markdown=False)]
     assert sentences == ["When the long winter was over at last, the miller sent for Mary.", "She came."]
 
 
@@ -51,7 +51,7 @@ def test_a_unit_is_split_only_when_long():
 
 
 @given(
-    st.lists(st.sampled_from(["A b", "é😀", ".", "? ", " ", "\n", "\r\n", "\r", "> ", "- ", "# ", '"', "\t"])),
+    st.lists(st.sampled_from(["A b", "é😀", ".", "? ", " ", "\n", "\r\n", "\r", "> ", "- ", "# ", '"', "\t", "\xa0"])),
     st.booleans(),
 )
 def test_an_echo_gives_the_text_back_byte_for_byte(pieces, markdown):
