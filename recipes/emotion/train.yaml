@@ -35,6 +35,17 @@ stages:
     for_each: [joy-low]
     rewards: {<<: *low_rewards, emotion: 4}
 
+  # Fear-low is still the strongest of the low pairs, and has accuracy to spare.
+  - <<: *low
+    for_each: [fear-low]
+    output_dir: "{output_dir}/fear-lower"
+    init_adapter: "{output_dir}/fear-low"
+    rewards: {<<: *low_rewards, intensity: 4}
+    beta: 0.1
+    max_steps: 20
+    eval_steps: 20
+    seed: 1
+
   - include: rl.yaml
     for_each: [anger-high, fear-high, joy-high, sadness-high]
     output_dir: "{output_dir}/{style}"
@@ -47,7 +58,7 @@ stages:
     runs:
       - "{output_dir}/anger-low"
       - "{output_dir}/anger-high"
-      - "{output_dir}/fear-low"
+      - "{output_dir}/fear-lower"
       - "{output_dir}/fear-high"
       - "{output_dir}/joy-low"
       - "{output_dir}/joy-high"
