@@ -3,7 +3,7 @@ TEXT ?= The train left at 7:40.
 export TEXT
 BIN := .venv/bin
 
-.PHONY: demo test install
+.PHONY: demo test benchmark install
 
 demo: install
 	@printf '\n%s\n' "$$TEXT"
@@ -18,6 +18,10 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q
+
+benchmark: install
+	$(BIN)/pip install -q -c constraints.txt -e ".[benchmarks]"
+	$(BIN)/python benchmarks/speed $(WORK)
 
 install: .venv/installed
 

@@ -15,9 +15,10 @@ parser.add_argument("--sentences", type=int, help="only the first so many")
 parser.add_argument("--model", help="default: the shipped rewriter")
 parser.add_argument("--warm-start", action="store_true", help="leave out the RL adapters")
 parser.add_argument("--best-of", type=int, default=1)
+parser.add_argument("--precision", default="auto")
 arguments = parser.parse_args()
 
-rewriter = Rewriter(arguments.model, progress=True)
+rewriter = Rewriter(arguments.model, precision=arguments.precision, progress=True)
 if arguments.warm_start:
     rewriter.saved.styles = dict.fromkeys(rewriter.styles)
 sources = catalog.load("sources")[arguments.split].to_list()[: arguments.sentences]

@@ -4,8 +4,9 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-# Building a TRL trainer reports usage to the hub unless this is set before huggingface_hub loads.
+# TRL and ONNX Runtime report usage to their makers unless these are set before they load.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from emorl.errors import InputError

@@ -1,29 +1,53 @@
 """Reading users' files, and writing a file whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, TextIO
 
 from emorl.errors import InputError
 
 
-def read_user_text(path: Path) -> str:
-    """The file's text, with its line endings as they are."""
+def cache_folder(name: str) -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "emorl")
+    return Path(os.environ.get("EMORL_CACHE") or default, name)
+
+
+@contextmanager
+def open_user_text(path: Path) -> Iterator[TextIO]:
+    """The file as text, with its line endings as they are."""
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+        before = error.object[max(error.start - 30, 0) : error.start].decode(errors="ignore")
+        raise InputError(f"{path} is not UTF-8 text (after {before!r}); save it as UTF-8") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def read_user_text(path: Path) -> str:
+    with open_user_text(path) as file:
+        return file.read()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            yield file
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 def check_new_folder(folder: Path) -> None:

@@ -13,6 +13,14 @@ settings.load_profile("quick")
 MARKS = {"joy": "happy", "anger": "furious"}
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """So that the tiny models do not push the user's converted ones out."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EMORL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def write_csv(path, rows):
     with path.open("w", newline="") as file:
         csv.writer(file).writerows(rows)

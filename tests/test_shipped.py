@@ -3,15 +3,21 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from plain import rewrite_with_export
 
-from emorl import Rewriter
+from emorl import Rewriter, Scorer
 from emorl.cli.main import main
+from emorl.data.demos import read_demo_sources
+from emorl.evaluation.emotion import measure
+from emorl.inference.generator import Request
+from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.models.saved import SHIPPED
 from emorl.styles import PAIRS
 
 TEXTS = ["Marisol opened the letter at 7:40.", "I was pleased to hear about the meeting.", "We are moving next week."]
+UNSEEN = [row["text"] for row in read_demo_sources()["dev"][::2]]
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +43,34 @@ def test_eight_ways_keep_the_facts_and_reach_their_targets(rewriter, tmp_path, c
     assert capsys.readouterr().out.count("sadness-low") == 2
 
 
-def test_an_export_gives_the_same_text_in_plain_peft(rewriter, tmp_path):
+def test_an_export_gives_the_float32_text_in_plain_peft_and_int8_mostly_agrees(rewriter, tmp_path):
     assert main(["export", "joy-high", str(tmp_path)]) == 0
-    assert rewrite_with_export(tmp_path, TEXTS, "facebook/bart-base") == rewriter.rewrite(TEXTS, "joy", best_of=1)
+    exact = Rewriter(precision="float32").rewrite(UNSEEN, "joy", best_of=1)
+    assert rewrite_with_export(tmp_path, UNSEEN, "facebook/bart-base") == exact
+    assert sum(map(str.__eq__, rewriter.rewrite(UNSEEN, "joy", best_of=1), exact)) > 0.6 * len(UNSEEN)
+
+
+def test_a_row_has_the_same_bits_alone_and_among_other_lengths_and_styles(rewriter):
+    requests = [Request(text, style.name, 1) for text, style in zip(UNSEEN, PAIRS * 9, strict=False)]
+    assert rewriter.generator(requests)[::3] == [rewriter.generator([request])[0] for request in requests[::3]]
+    assert rewriter.scorer.score(UNSEEN)[::3] == [rewriter.scorer.score([text])[0] for text in UNSEEN[::3]]
+
+
+def test_words_outside_the_shortlist_are_still_copied(rewriter):
+    assert "xylophone quartet" in rewriter.rewrite("The xylophone quartet rehearsed in Tegucigalpa.", "joy", best_of=1)
+
+
+def test_int8_scores_are_near_float32s():
+    def scores(precision):
+        models = (
+            Scorer(precision=precision),
+            SentenceSimilarity(precision=precision),
+            LanguageModel(precision=precision),
+        )
+        rows = measure(UNSEEN, [f"Sadly, {text}" for text in UNSEEN], [PAIRS[-1]] * len(UNSEEN), *models)
+        return np.array([(row.intensity, row.similarity, row.loss) for row in rows])
+
+    assert (abs(scores("auto") - scores("float32")).mean(0) < [0.01, 0.01, 0.05]).all()
 
 
 def test_the_quickstart_trains_and_its_folder_opens(tmp_path, capsys):

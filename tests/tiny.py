@@ -34,7 +34,7 @@ def save_tokenizer(folder, template):
 
 def save_model(kind, folder):
     torch.manual_seed(0)
-    shared = {"vocab_size": save_tokenizer(folder, "$A </s>" if kind == "t5" else "<s> $A </s>"), **IDS}
+    shared = {"vocab_size": save_tokenizer(folder, "$A </s>" if "t5" in kind else "<s> $A </s>"), **IDS}
     if kind == "bart":
         sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
         sizes = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
@@ -42,14 +42,15 @@ def save_model(kind, folder):
             d_model=32, max_position_embeddings=512, init_std=0.2, activation_dropout=0.1, **sizes, **shared
         )
         model = hf.BartForConditionalGeneration(config)
-    elif kind == "t5":
+    elif "t5" in kind:
+        shared |= {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False} if kind == "flan-t5" else {}
         config = hf.T5Config(
             d_model=32, d_kv=16, d_ff=64, num_layers=1, num_heads=2, decoder_start_token_id=1, **shared
         )
         model = hf.T5ForConditionalGeneration(config)
-    elif kind == "roberta":
+    elif kind != "gpt2":
         sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-        model = hf.RobertaModel(hf.RobertaConfig(max_position_embeddings=514, **sizes, **shared))
+        model = hf.AutoModel.from_config(hf.AutoConfig.for_model(kind, max_position_embeddings=514, **sizes, **shared))
     else:
         model = hf.GPT2LMHeadModel(hf.GPT2Config(n_embd=32, n_layer=1, n_head=2, **shared))
     if kind in ("bart", "t5"):
@@ -58,6 +59,17 @@ def save_model(kind, folder):
         model.generation_config.forced_eos_token_id = None
     model.save_pretrained(folder)
     return str(folder)
+
+
+def with_rough_weights(folder, auto_class):
+    """A new model's biases are 0, its norms 1 and its attention flat, which would hide a mistake in any of them."""
+    torch.manual_seed(1)
+    model = auto_class.from_pretrained(folder)
+    for name, weight in model.state_dict().items():
+        if weight.is_floating_point():
+            weight += torch.randn_like(weight) * (1 if "relative_attention" in name else 0.1)
+    model.save_pretrained(folder)
+    return folder
 
 
 def random_adapter(base, seed, scale=0.02):

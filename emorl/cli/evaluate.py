@@ -5,8 +5,11 @@ from argparse import Namespace
 from typing import Any
 
 from emorl.cli.streams import aligned
-from emorl.data.tables import read_table
+from emorl.data.table_files import read_table
+from emorl.evaluation.emotion import measure, summarize
 from emorl.inference.rewriter import check_text
+from emorl.models.measures import LanguageModel, SentenceSimilarity
+from emorl.models.scorer import Scorer
 from emorl.styles import Style, parse_intensity
 
 _FORMATS = {"rows": "d", "similarity": ".3f", "perplexity": ".1f", "accuracy": ".1%", "intensity": ".3f"}
@@ -34,18 +37,15 @@ def run(arguments: Namespace) -> None:
     table = read_table(arguments.input, arguments.column)
     sources, rewrites = table.read(arguments.column, check_text), table.read("rewrite", check_text)
     emotions, intensities = table.read("emotion", str.strip), table.read("intensity", str.strip)
-
-    from emorl.evaluation.emotion import measure, summarize
-    from emorl.models.scorer import Scorer
-
-    scorer, styles = Scorer(arguments.scorer), {}
+    scorer, styles = Scorer(arguments.scorer, precision=arguments.precision), {}
     for row, line in enumerate(table.line_numbers):
         if sources[row].strip():
             with table.naming_line(line):
                 emotion = scorer.check_emotion(emotions[row].lower())
                 styles[row] = Style(emotion, parse_intensity(intensities[row] or "high"))
+    models = SentenceSimilarity(precision=arguments.precision), LanguageModel(precision=arguments.precision)
     figures = summarize(
-        measure([sources[i] for i in styles], [rewrites[i] for i in styles], [*styles.values()], scorer)
+        measure([sources[i] for i in styles], [rewrites[i] for i in styles], [*styles.values()], scorer, *models)
     )
     if arguments.json:
         print(json.dumps(figures, indent=2))

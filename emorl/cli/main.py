@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from emorl import __version__
 from emorl.errors import InputError
 from emorl.inference.rewriter import DEFAULT_BEST_OF
+from emorl.models.backend import PRECISIONS
 
 
 def _add_text_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +53,13 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--json", action="store_true", help="print JSON instead of tables")
     for scored in (score, evaluate):
         scored.add_argument("--scorer", help="a trained scorer's folder or hub id (default: the shipped scorer)")
+    for running in (rewrite, score, evaluate):
+        running.add_argument(
+            "--precision",
+            choices=PRECISIONS,
+            default="auto",
+            help="auto (the default) is int8 on a CPU; float32 is exact",
+        )
 
     actions = command("data", "List, download and build data sets.").add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="show each data set with its licence")
@@ -80,4 +89,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     return 0

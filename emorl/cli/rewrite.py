@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from emorl.cli import streams
@@ -14,19 +15,39 @@ from emorl.inference.rewriter import Rewrite, Rewriter, check_text
 from emorl.styles import Style, parse_intensity
 
 
+class _Report:
+    def __init__(self) -> None:
+        self._rows = 0
+        self._reasons: Counter[str] = Counter()
+
+    def count(self, records: list[Rewrite]) -> list[Rewrite]:
+        self._rows += len(records)
+        self._reasons.update(
+            r.status.removeprefix("unchanged: ") for r in records if r.status != "ok" and r.text.strip()
+        )
+        return records
+
+    def show(self) -> None:
+        if self._reasons:
+            commonest = "; ".join(reason for reason, _ in self._reasons.most_common(3))
+            print(f"{self._reasons.total()} of {self._rows} came back unchanged ({commonest})", file=sys.stderr)
+
+
 def run(arguments: Namespace) -> None:
     is_document = streams.suffix(arguments.input) in DOCUMENT_SUFFIXES
     streams.check_files(arguments, DOCUMENT_SUFFIXES if is_document else (*TABLE_SUFFIXES, ".txt"))
-    rewriter = Rewriter(arguments.model, progress=True)
+    rewriter, report = Rewriter(arguments.model, precision=arguments.precision, progress=is_document), _Report()
     if arguments.all:
         if arguments.input or arguments.output or arguments.emotion or arguments.intensity:
             raise InputError("--all takes one text, and no --input, --output, --emotion or --intensity")
-        _report(_every_style(rewriter, arguments))
-        return
-    arguments.intensity = parse_intensity(arguments.intensity or "high")
-    if arguments.emotion:
-        rewriter.check_emotion(arguments.emotion)
-    _report(_document(rewriter, arguments) if is_document else _rows(rewriter, arguments))
+        work = _every_style
+    else:
+        arguments.intensity = parse_intensity(arguments.intensity or "high")
+        if arguments.emotion:
+            rewriter.check_emotion(arguments.emotion)
+        work = _document if is_document else _rows
+    streams.write(arguments, work(rewriter, arguments, report))
+    report.show()
 
 
 def _required(emotion: str | None) -> str:
@@ -35,17 +56,16 @@ def _required(emotion: str | None) -> str:
     return emotion
 
 
-def _every_style(rewriter: Rewriter, arguments: Namespace) -> list[Rewrite]:
+def _every_style(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator[str]:
     styles = sorted(map(Style.parse, rewriter.styles), key=lambda style: (style.emotion, style.intensity))
     emotions, intensities = [style.emotion for style in styles], [style.strength for style in styles]
     texts = [arguments.text] * len(styles)
-    records = rewriter.rewrite_records(texts, emotions, intensities, arguments.best_of, scores=False)
+    records = report.count(rewriter.rewrite_records(texts, emotions, intensities, arguments.best_of, scores=False))
     rewrites = [on_one_line(r.rewrite) + ("" if r.status == "ok" else f"  [{r.status}]") for r in records]
-    streams.write(arguments, streams.aligned(zip(emotions, intensities, rewrites, strict=True)))
-    return records
+    yield streams.aligned(zip(emotions, intensities, rewrites, strict=True))
 
 
-def _document(rewriter: Rewriter, arguments: Namespace) -> list[Rewrite]:
+def _document(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator[str]:
     document, records = rewriter.rewrite_document(
         read_user_text(Path(arguments.input)),
         _required(arguments.emotion),
@@ -53,8 +73,8 @@ def _document(rewriter: Rewriter, arguments: Namespace) -> list[Rewrite]:
         arguments.best_of,
         markdown=streams.suffix(arguments.input) == ".md",
     )
-    streams.write(arguments, document)
-    return records
+    report.count(records)
+    yield document
 
 
 def _targets(rewriter: Rewriter, table: Table, texts: list[str], arguments: Namespace) -> list[Style]:
@@ -75,25 +95,22 @@ def _targets(rewriter: Rewriter, table: Table, texts: list[str], arguments: Name
     return styles
 
 
-def _rows(rewriter: Rewriter, arguments: Namespace) -> list[Rewrite]:
-    table, table_format = streams.read_rows(arguments), streams.table_format(arguments)
-    texts = table.read(arguments.column, check_text)
-    styles = _targets(rewriter, table, texts, arguments)
-    if table_format:
-        table.check_writable(table_format, ["rewrite", "status"])
-    emotions, intensities = [style.emotion for style in styles], [style.intensity for style in styles]
-    records = rewriter.rewrite_records(texts, emotions, intensities, arguments.best_of, scores=False)
-    if table_format:
-        added = {"rewrite": [record.rewrite for record in records], "status": [record.status for record in records]}
-        streams.write(arguments, table.render(table_format, added))
-    else:
-        lines = [on_one_line(record.rewrite) if arguments.input else record.rewrite for record in records]
-        streams.write(arguments, "".join(f"{line}\n" for line in lines))
-    return records
+def _rows(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator[str]:
+    table_format = streams.table_format(arguments)
 
+    def parse(table: Table) -> tuple[list[str], list[str], list[float]]:
+        texts = table.read(arguments.column, check_text)
+        styles = _targets(rewriter, table, texts, arguments)
+        if table_format:
+            table.check_writable(table_format, ["rewrite", "status"])
+        return texts, [style.emotion for style in styles], [style.intensity for style in styles]
 
-def _report(records: list[Rewrite]) -> None:
-    statuses = Counter(record.status for record in records if record.status != "ok" and record.text.strip())
-    if statuses:
-        reasons = "; ".join(status.removeprefix("unchanged: ") for status, _ in statuses.most_common(3))
-        print(f"{statuses.total()} of {len(records)} came back unchanged ({reasons})", file=sys.stderr)
+    def rewritten() -> Iterator[tuple[Table, dict[str, list[str]]]]:
+        for table, requests in streams.read_rows(arguments, parse):
+            records = report.count(rewriter.rewrite_records(*requests, arguments.best_of, scores=False))
+            yield table, {"rewrite": [r.rewrite for r in records], "status": [r.status for r in records]}
+
+    if table_format:
+        return streams.render(rewritten(), table_format)
+    line = on_one_line if arguments.input else str
+    return ("".join(f"{line(text)}\n" for text in added["rewrite"]) for _, added in rewritten())

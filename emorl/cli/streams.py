@@ -3,13 +3,23 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
 
 from emorl.data.documents import DOCUMENT_SUFFIXES
-from emorl.data.tables import TABLE_SUFFIXES, Table, read_table, table_of_lines
+from emorl.data.table_files import TableFile
+from emorl.data.tables import TABLE_SUFFIXES, Table, table_of_lines
 from emorl.errors import InputError
-from emorl.files import write_atomically
+from emorl.files import replacing
+from emorl.models.backend import core_count
+
+_ROWS_A_CORE = 128  # a chunk should give every core several batches
+_BYTES_A_READ = 32768
+Parsed = TypeVar("Parsed")
 
 
 def suffix(name: str | None) -> str:
@@ -32,16 +42,47 @@ def check_files(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
         raise InputError(f"{output} exists; choose another name, or add --overwrite")
 
 
-def read_rows(arguments: Namespace) -> Table:
-    """The argument, the lines of stdin or a table, as a table."""
-    if arguments.input is None:
-        return table_of_lines("the argument", [arguments.text], arguments.column)
-    if arguments.input == "-":
+def _standard_input(column: str) -> Iterator[Table]:
+    """The whole lines that have arrived so far, so that a line is answered without waiting for the next."""
+    stream: Any = sys.stdin.buffer
+    pending, count = bytearray(), 0
+    while True:
+        pending += (block := stream.read1(_BYTES_A_READ))
+        if block and b"\n" not in block:
+            continue
+        *lines, pending = pending.split(b"\n")
+        if pending and not block:
+            lines.append(pending)
         try:
-            return table_of_lines("standard input", [line.rstrip("\r\n") for line in sys.stdin], arguments.column)
+            texts = [line.decode(sys.stdin.encoding).rstrip("\r") for line in lines]
         except UnicodeDecodeError as error:
             raise InputError(f"standard input is not {error.encoding} text") from error
-    return read_table(Path(arguments.input), arguments.column)
+        yield table_of_lines("standard input", texts, column, count + 1)
+        count += len(lines)
+        if not block:
+            return
+
+
+def read_rows(arguments: Namespace, parse: Callable[[Table], Parsed]) -> Iterator[tuple[Table, Parsed]]:
+    """The argument, the lines of stdin or a table, in chunks, each with what `parse` makes of it."""
+    total = None
+    if arguments.input is None:
+        chunks: Iterable[Table] = [table_of_lines("the argument", [arguments.text], arguments.column)]
+    elif arguments.input == "-":
+        chunks = _standard_input(arguments.column)
+    else:
+        file, size = TableFile(Path(arguments.input), arguments.column), _ROWS_A_CORE * core_count()
+        if Path(arguments.input).is_file():  # a bad last row is refused before the work starts, not after it
+            total = 0
+            for chunk in file.chunks(size):
+                parse(chunk)
+                total += len(chunk.rows)
+        chunks = file.chunks(size)
+    results_on_screen = arguments.output in (None, "-") and sys.stdout.isatty()
+    with tqdm(total=total, unit="row", delay=3, disable=results_on_screen or None) as bar:
+        for chunk in chunks:
+            yield chunk, parse(chunk)
+            bar.update(len(chunk.rows))
 
 
 def table_format(arguments: Namespace) -> str | None:
@@ -50,11 +91,31 @@ def table_format(arguments: Namespace) -> str | None:
     return chosen if chosen in TABLE_SUFFIXES else None
 
 
-def write(arguments: Namespace, content: str) -> None:
+def render(chunks: Iterable[tuple[Table, dict[str, list[Any]]]], suffix: str) -> Iterator[str]:
+    """One table from its chunks, each with the columns to add to it."""
+    width = None
+    for table, added in chunks:
+        if suffix != ".jsonl" and width not in (None, len(table.columns)):
+            raise InputError(
+                f"{table.name} has a new column {table.columns[-1]!r} after the header; write .jsonl instead"
+            )
+        yield table.render(suffix, added, header=width is None)
+        width = len(table.columns)
+
+
+def write(arguments: Namespace, pieces: Iterable[str]) -> None:
+    """Writes each piece when it is ready. A file that exists is replaced only at the end, since it may be the input."""
+    remaining = iter(pieces)
+    ready = chain([next(remaining)], remaining)  # bad input then leaves no empty file
     if arguments.output in (None, "-"):
-        sys.stdout.write(content)
-    else:
-        write_atomically(Path(arguments.output), content.encode())
+        for piece in ready:
+            print(piece, end="", flush=True)
+        return
+    path = Path(arguments.output)
+    with replacing(path) if arguments.overwrite and path.exists() else path.open("xb") as file:
+        for piece in ready:
+            file.write(piece.encode())
+            file.flush()
 
 
 def aligned(rows: Iterable[Sequence[str]]) -> str:

@@ -9,7 +9,8 @@ from emorl.data.corpora import READERS
 from emorl.data.demos import read_demo_sources, read_demos
 from emorl.data.manifest import pinned_files
 from emorl.data.splits import Splits, hold_out_a_tenth
-from emorl.data.tables import TABLE_SUFFIXES, read_table
+from emorl.data.table_files import read_table
+from emorl.data.tables import TABLE_SUFFIXES
 from emorl.errors import InputError, unknown_name
 
 if TYPE_CHECKING:

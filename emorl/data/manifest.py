@@ -10,14 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from emorl.errors import InputError
-from emorl.files import write_atomically
+from emorl.files import cache_folder, write_atomically
 
 URL_TEMPLATE = "https://raw.githubusercontent.com/{repo}/{commit}/{path}"
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "emorl")
-    return Path(os.environ.get("EMORL_CACHE") or default, "data")
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class PinnedFile:
         mirror = os.environ.get("EMORL_DATA_MIRROR")
         if mirror and (mirrored := Path(mirror, self.repo, self.path)).is_file():
             return self._checked(mirrored.read_bytes(), str(mirrored))
-        cached = cache_folder() / self.repo / self.path
+        cached = cache_folder("data") / self.repo / self.path
         if cached.is_file() and self._matches(content := cached.read_bytes()):
             return content
         try:

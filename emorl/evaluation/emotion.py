@@ -14,6 +14,8 @@ from emorl.rewards.facts import broken_fact
 from emorl.rewards.guards import is_near_copy, stutters
 from emorl.styles import Style
 
+_ROWS_A_CHUNK = 1024
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -38,9 +40,27 @@ def measure(
     """Each row's scores. A blank rewrite scores 0."""
     if not sources:
         raise InputError("there are no rows to evaluate")
-    target = (scorer or Scorer()).on_target(rewrites, [style.emotion for style in styles])
-    cosines = (similarity or SentenceSimilarity())(sources, rewrites).tolist()
-    source_losses, losses = (language_model or LanguageModel()).loss([*sources, *rewrites]).chunk(2)
+    models = scorer or Scorer(), similarity or SentenceSimilarity(), language_model or LanguageModel()
+    order = sorted(range(len(sources)), key=sources.__getitem__)  # a chunk measures each of its sources once
+    measured: dict[int, Measured] = {}
+    for start in range(0, len(order), _ROWS_A_CHUNK):
+        rows = order[start : start + _ROWS_A_CHUNK]
+        chunk = [sources[i] for i in rows], [rewrites[i] for i in rows], [styles[i] for i in rows]
+        measured.update(zip(rows, _measure(*chunk, *models), strict=True))
+    return [measured[row] for row in range(len(order))]
+
+
+def _measure(
+    sources: list[str],
+    rewrites: list[str],
+    styles: list[Style],
+    scorer: Scorer,
+    similarity: SentenceSimilarity,
+    language_model: LanguageModel,
+) -> list[Measured]:
+    target = scorer.on_target(rewrites, [style.emotion for style in styles])
+    cosines = similarity(sources, rewrites).tolist()
+    source_losses, losses = language_model.loss([*sources, *rewrites]).reshape(2, -1)
     hits = [hit and bool(text.strip()) for hit, text in zip(target.hit.tolist(), rewrites, strict=True)]
     levels = [level * bool(text.strip()) for level, text in zip(target.intensity.tolist(), rewrites, strict=True)]
     return list(

@@ -1,5 +1,6 @@
 """One base model in memory, with an adapter for each style."""
 
+import random
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,18 +8,16 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-import torch
-from peft import PeftModel
-
-from emorl.models.batching import default_device, length_batches
+from emorl.models.backend import Backend
+from emorl.models.batching import TextModel, length_batches
 from emorl.models.decoding import Completion, decode
-from emorl.models.loading import load_tokenizer
-from emorl.models.policy import load_warm_model
+from emorl.models.int8.seq2seq import Int8Seq2Seq
 from emorl.models.saved import SavedRewriter, adapter_folder
 from emorl.styles import Style
 
 MAX_PROMPT_TOKENS = 160
 TEMPERATURE = 0.8
+_TOKENS_A_BATCH = 768
 
 
 def output_limit(prompt_tokens: int) -> int:
@@ -35,64 +34,70 @@ class Request:
 @dataclass(frozen=True)
 class Candidate:
     text: str
-    likelihood: float = 0.0  # the mean log-probability of its tokens
+    likelihood: float = 0.0  # of a sample: the mean log-probability of its tokens
     failure: str | None = None
 
 
 class Generator:
-    """Not safe for two threads at once: it switches the model's adapter."""
-
-    def __init__(self, saved: SavedRewriter, device: str | torch.device | None = None) -> None:
-        self.saved = saved
-        self.tokenizer = load_tokenizer(saved.base_location)
-        self.base = load_warm_model(saved).to(device or default_device()).eval()
-        self.adapted: Any = None
+    def __init__(self, saved: SavedRewriter, backend: Backend) -> None:
+        self._saved = saved
+        self._adapters = {style: part and adapter_folder(saved.folder / part) for style, part in saved.styles.items()}
+        sources = [saved.base_location, *([str(saved.folder / saved.warm_start)] if saved.warm_start else [])]
+        folders = [folder for folder in self._adapters.values() if folder]
+        self.model: Any = backend.open(
+            lambda: Int8Seq2Seq(sources, self._load, folders, saved.shortlist), self._in_float32
+        )
 
     def __call__(self, requests: Sequence[Request]) -> list[Candidate]:
         results: dict[Request, Candidate] = {}
-        prompts: dict[str | None, dict[Request, list[int]]] = defaultdict(dict)
+        groups: dict[Any, list[tuple[Request, list[int]]]] = defaultdict(list)
         for request in dict.fromkeys(requests):
-            prompt = Style.parse(request.style).prompt(request.text, self.saved.prompt)
-            ids = self.tokenizer(prompt, verbose=False).input_ids
+            ids = self.model.tokenizer.encode(Style.parse(request.style).prompt(request.text, self._saved.prompt)).ids
             if len(ids) > MAX_PROMPT_TOKENS:
                 results[request] = Candidate(request.text, failure=f"a sentence is over {MAX_PROMPT_TOKENS} tokens")
             else:
-                prompts[self.saved.styles[request.style]][request] = ids
-        for adapter, group in prompts.items():
-            self._activate(adapter)
-            for sampled in (False, True):
-                rows = [(request, ids) for request, ids in group.items() if bool(request.attempt) == sampled]
-                for batch in length_batches([len(ids) for _, ids in rows], 1536):
-                    results |= self._decode(dict(rows[index] for index in batch), sampled)
+                groups[bool(request.attempt), self.model.mixes_adapters or request.style].append((request, ids))
+        batches = [
+            dict(rows[index] for index in batch)
+            for rows in groups.values()
+            for batch in length_batches([len(ids) for _, ids in rows], _TOKENS_A_BATCH)
+        ]
+        for found in self.model.map_batches(self._decode, batches):
+            results |= found
         return [results[request] for request in requests]
 
-    def _activate(self, adapter: str | None) -> None:
-        if adapter is None:
-            if self.adapted:
-                self.adapted.base_model.disable_adapter_layers()
-            return
-        name, folder = adapter.encode().hex(), adapter_folder(self.saved.folder / adapter)  # a name may have no dot
-        if self.adapted is None:
-            self.adapted = PeftModel.from_pretrained(self.base, folder, name)
-        elif name not in self.adapted.peft_config:
-            self.adapted.load_adapter(folder, name)
-        self.adapted.base_model.enable_adapter_layers()
-        self.adapted.set_adapter(name)
-        self.adapted.eval()
+    def _load(self) -> TextModel:
+        from emorl.models.loading import load_tokenizer, plain_tokenizer
+        from emorl.models.seq2seq import load_warm_model
 
-    def _decode(self, prompts: dict[Request, list[int]], sampled: bool) -> dict[Request, Candidate]:
+        return TextModel(load_warm_model(self._saved), plain_tokenizer(load_tokenizer(self._saved.base_location)))
+
+    def _in_float32(self, device: str) -> Any:
+        from emorl.models.float32 import TorchSeq2Seq
+
+        return TorchSeq2Seq(self._load(), device)
+
+    def _decode(self, prompts: dict[Request, list[int]]) -> dict[Request, Candidate]:
+        sources, spaced = (
+            [self.model.tokenizer.encode(start + request.text, add_special_tokens=False).ids for request in prompts]
+            for start in ("", " ")  # the first word has other tokens when a rewrite puts words before it
+        )
+        own_tokens = [source + other for source, other in zip(sources, spaced, strict=True)]
+        steps = self.model.start(
+            list(prompts.values()), [self._adapters[request.style] for request in prompts], own_tokens
+        )
         limits = [output_limit(len(ids)) for ids in prompts.values()]
-        draws = torch.stack([_draws(request) for request in prompts]) if sampled else None
-        completions = decode(self.base, list(prompts.values()), limits, draws, TEMPERATURE)
+        draws = list(map(_draws, prompts, limits)) if next(iter(prompts)).attempt else None
+        completions = decode(steps, limits, draws, TEMPERATURE, sources)
         return dict(zip(prompts, map(self._candidate, completions), strict=True))
 
     def _candidate(self, completion: Completion) -> Candidate:
-        text = self.tokenizer.decode(completion.tokens, skip_special_tokens=True).strip()
+        text = self.model.tokenizer.decode(completion.tokens).strip()
         failure = "the rewrite was cut off" if not completion.finished else None if text else "the rewrite was empty"
-        return Candidate(text, fmean(completion.log_probabilities), failure)
+        return Candidate(text, fmean(completion.log_probabilities or [0]), failure)
 
 
-def _draws(request: Request) -> torch.Tensor:
+def _draws(request: Request, count: int) -> list[float]:
     """Seeded by the request alone, so a row's result depends neither on its neighbours nor on earlier calls."""
-    seed = zlib.crc32(f"{request.attempt} {request.style} {request.text}".encode())
-    return torch.rand(output_limit(MAX_PROMPT_TOKENS), generator=torch.Generator().manual_seed(seed))
+    generator = random.Random(zlib.crc32(f"{request.attempt} {request.style} {request.text}".encode()))
+    return [generator.random() for _ in range(count)]

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -12,6 +13,7 @@ from tqdm.auto import tqdm
 
 from emorl.data.documents import as_model_input, document_spans, replace_spans, unit_spans, with_line_breaks_of
 from emorl.errors import InputError, unknown_name
+from emorl.models.backend import Backend, core_count
 from emorl.models.saved import SavedRewriter
 from emorl.styles import Style, parse_intensity
 
@@ -23,7 +25,7 @@ DEFAULT_BEST_OF = 4
 MAX_BEST_OF = 64
 MAX_UNIT_WORDS = 40  # the demonstrations stop at 34
 MAX_TEXT_CHARACTERS = 100_000
-_UNITS_A_CHUNK = 256
+_UNITS_A_CORE = 256  # between updates of the progress bar
 
 Intensity = str | float
 Emotions = str | Sequence[str]
@@ -60,8 +62,15 @@ def _for_each_row(name: str, value: Any, rows: int) -> list[Any]:
 class Rewriter:
     """The shipped rewriter, or with `from_pretrained` a trained one. Models load on first use."""
 
-    def __init__(self, model: str | Path | None = None, *, device: str | None = None, progress: bool = False) -> None:
-        self.saved, self.device, self.progress = SavedRewriter.open(model), device, progress
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        device: str | None = None,
+        precision: str = "auto",
+        progress: bool = False,
+    ) -> None:
+        self.backend, self.saved, self.progress = Backend(device, precision), SavedRewriter.open(model), progress
         self._lock = threading.Lock()
 
     @classmethod
@@ -135,28 +144,26 @@ class Rewriter:
     def generator(self) -> "Generator":
         from emorl.inference.generator import Generator
 
-        return Generator(self.saved, self.device)
+        return Generator(self.saved, self.backend)
 
     @cached_property
     def scorer(self) -> "Scorer":
         from emorl.models.scorer import Scorer
 
-        return Scorer(device=self.device)
+        return Scorer(None, self.backend.device, self.backend.precision)
 
     def _rewrite_rows(self, texts: list[str], styles: list[str], best_of: int) -> list[Rewrite]:
         spans = [
             [(a, b) for a, b in unit_spans(text, MAX_UNIT_WORDS) if any(map(str.isalpha, text[a:b]))] for text in texts
         ]
-        units = {
-            (as_model_input(text[a:b]), style)
+        keys = [
+            [(as_model_input(text[a:b]), style) for a, b in own]
             for text, style, own in zip(texts, styles, spans, strict=True)
-            for a, b in own
-        }
-        chosen = self._rewrite_units(units, best_of)
+        ]
+        chosen = self._rewrite_units(set(chain.from_iterable(keys)), best_of)
         records = []
-        for text, style, own in zip(texts, styles, spans, strict=True):
-            originals = [text[a:b] for a, b in own]
-            candidates = [chosen[as_model_input(original), style] for original in originals]
+        for text, style, own, own_keys in zip(texts, styles, spans, keys, strict=True):
+            originals, candidates = [text[a:b] for a, b in own], [chosen[key] for key in own_keys]
             pieces = [
                 original if candidate.failure else with_line_breaks_of(original, candidate.text)
                 for original, candidate in zip(originals, candidates, strict=True)
@@ -170,12 +177,13 @@ class Rewriter:
         from emorl.inference.generator import Request
         from emorl.inference.selection import choose
 
-        # By style and length, so that a chunk makes few and full batches.
-        ordered = sorted(units, key=lambda unit: (unit[1], len(unit[0]), unit[0]))
+        # By length, so that the rows of a batch end together.
+        ordered = sorted(units, key=lambda unit: (len(unit[0]), unit))
         chosen: dict[tuple[str, str], Candidate] = {}
+        size = _UNITS_A_CORE * core_count()
         with tqdm(total=len(ordered), unit="sentence", delay=3, disable=None if self.progress else True) as bar:
-            for start in range(0, len(ordered), _UNITS_A_CHUNK):
-                chunk = ordered[start : start + _UNITS_A_CHUNK]
+            for start in range(0, len(ordered), size):
+                chunk = ordered[start : start + size]
                 requests = [Request(*unit) for unit in chunk]
                 found = (
                     choose(requests, self.generator, self.scorer, best_of) if best_of > 1 else self.generator(requests)

@@ -1,18 +1,24 @@
 """Running a model over many texts with little padding."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import torch
+import numpy as np
+from tokenizers import Tokenizer
 
-TOKENS_A_BATCH = 1024
+Rows = Sequence[Sequence[int]]  # token ids
+OnTexts = Callable[[Sequence[str]], np.ndarray]  # a row for each text
+TOKENS_A_BATCH = 256  # enough to keep the multipliers busy, and few enough to stay in the processor's cache
 
 
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+class TextModel(NamedTuple):
+    """A transformers model in float32, with a tokenizer that adds its special tokens and cuts to its length."""
+
+    model: Any
+    tokenizer: Tokenizer
 
 
-def length_batches(lengths: Sequence[int], max_tokens: int = TOKENS_A_BATCH) -> Iterator[list[int]]:
+def length_batches(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
     """Indices in batches of similar length, each within `max_tokens` when padded."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
@@ -24,33 +30,20 @@ def length_batches(lengths: Sequence[int], max_tokens: int = TOKENS_A_BATCH) -> 
         yield batch
 
 
-def pad_right(rows: Sequence[Sequence[int]], pad_id: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """Token ids and their mask."""
-    width = max(map(len, rows))
-    ids = torch.tensor([[*row, *[pad_id] * (width - len(row))] for row in rows], device=device)
-    lengths = torch.tensor([len(row) for row in rows], device=device)
-    return ids, (torch.arange(width, device=device) < lengths[:, None]).long()
-
-
-@torch.no_grad()
 def map_distinct(
-    function: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+    function: Callable[[Rows], np.ndarray],
     texts: Sequence[str],
-    tokenize: Callable[[list[str]], list[list[int]]],
-    model: Any,
-) -> torch.Tensor:
-    """`function(ids, mask)` for each text, computed once however often the text repeats."""
-    position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-    tokens = tokenize(list(position))
-    pad_id = model.config.pad_token_id or 0
-    results: dict[int, torch.Tensor] = {}
-    # Half the usual size: a step's 32 samples then make two batches, with less padding than one.
-    for batch in length_batches([len(row) for row in tokens], TOKENS_A_BATCH // 2):
-        outputs = function(*pad_right([tokens[index] for index in batch], pad_id, model.device))
-        results.update(zip(batch, outputs.float().cpu(), strict=True))
-    return torch.stack([results[position[text]] for text in texts])
-
-
-def masked_mean(values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """The mean over each row's real tokens of `values`, shaped (rows, tokens, features)."""
-    return (values * mask[..., None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
+    tokenizer: Tokenizer,
+    map_batches: Callable[..., Iterator[np.ndarray]] = map,
+    max_tokens: int = TOKENS_A_BATCH,
+) -> np.ndarray:
+    """A row of `function`'s result for each text, computed once however often the text repeats."""
+    distinct = list(dict.fromkeys(texts))
+    tokens = [tokenizer.encode(text).ids for text in distinct]
+    batches = list(length_batches([len(row) for row in tokens], max_tokens))
+    results: dict[str, np.ndarray] = {}
+    for batch, rows in zip(
+        batches, map_batches(function, [[tokens[i] for i in batch] for batch in batches]), strict=True
+    ):
+        results.update(zip(map(distinct.__getitem__, batch), rows, strict=True))
+    return np.stack([results[text] for text in texts])

@@ -2,74 +2,104 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
-import torch
-from transformers.modeling_outputs import BaseModelOutput
+from emorl.models.batching import Rows
+from emorl.models.drafts import Draft
 
-from emorl.models.batching import pad_right
-from emorl.models.seq2seq import decoder_prefix
+
+class Steps(Protocol):
+    """A batch of encoded prompts, with the decoder's cache."""
+
+    prefix: list[int]  # given to the decoder, never sampled
+    end: int
+    takes_drafts: bool  # whether rows may be given different numbers of tokens
+    arrays: Any  # numpy or torch
+    vocabulary: Any  # the token of each column of the logits, or None if they have every token
+
+    def step(self, rows: Rows, starts: Sequence[int]) -> Any:
+        """The logits after every token, row after row. A row's tokens replace any from its start on."""
+
+    def keep(self, rows: Sequence[int]) -> None:
+        """Drops the other rows. A row stays in its place, or takes that of a dropped one."""
 
 
 @dataclass
 class Completion:
     tokens: list[int] = field(default_factory=list)  # with the end token, without the decoder's prefix
-    log_probabilities: list[float] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)  # of a sample's tokens; none if greedy
     finished: bool = False
 
 
-def encode_once(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """Runs the encoder once for each distinct prompt, however many rows share it."""
-    distinct, inverse = torch.stack([ids, mask], 1).unique(dim=0, return_inverse=True)
-    hidden = model.get_encoder()(input_ids=distinct[:, 0], attention_mask=distinct[:, 1]).last_hidden_state
-    # Unlike indexing, index_select adds up its gradient in a fixed order on a CPU.
-    return hidden.index_select(0, inverse)
+def _sample(arrays: Any, logits: Any, draws: list[float], temperature: float) -> tuple[list[int], list[float]]:
+    weights = arrays.exp((logits - arrays.amax(logits, 1)[:, None]) / temperature)
+    cumulative = weights.cumsum(1)
+    points = (1 - arrays.asarray(draws, dtype=logits.dtype, device=logits.device)) * cumulative[:, -1]
+    tokens = (cumulative < points[:, None]).sum(1).tolist()
+    return tokens, arrays.log(weights[range(len(tokens)), tokens] / cumulative[:, -1]).tolist()
 
 
-@torch.no_grad()
+def _compacted(going: list[int]) -> list[int]:
+    """The rows that go on, in the order that moves fewest."""
+    staying, late = set(going), list(going)
+    return [place if place in staying else late.pop() for place in range(len(going))]
+
+
 def decode(
-    model: Any,
-    prompts: Sequence[Sequence[int]],
+    steps: Steps,
     limits: Sequence[int],
-    draws: torch.Tensor | None = None,
+    draws: Sequence[Sequence[float]] | None = None,
     temperature: float = 1.0,
+    sources: Rows | None = None,
 ) -> list[Completion]:
-    """Completes each prompt, in at most its limit of tokens, ignoring the model's saved generation settings.
+    """Completes each row, in at most its limit of tokens. A finished row leaves the batch.
 
-    `draws` holds a uniform number for each row and step, which picks the token: a row's sample depends on its own
-    draws alone. Without them, decoding is greedy. A finished row leaves the batch.
+    `draws` holds a uniform number for each row and position, which picks the token: a row's sample depends on its own
+    draws alone. Without them, decoding is greedy. `sources` are what the rows will mostly copy. They only save time:
+    a pass checks a run of their tokens, and keeps those that the model would have chosen one by one.
     """
-    ids, mask = pad_right(prompts, model.config.pad_token_id, model.device)
-    hidden = encode_once(model, ids, mask)
-    completions = [Completion() for _ in prompts]
-    rows = list(range(len(prompts)))
-    tokens, cache = ids.new_tensor([decoder_prefix(model.config)] * len(prompts)), None
-    for step in range(max(limits)):
-        output = model(
-            encoder_outputs=BaseModelOutput(last_hidden_state=hidden),
-            attention_mask=mask,
-            decoder_input_ids=tokens,
-            cache=cache,
-            use_cache=True,
-        )
-        cache = output.cache
-        log_probabilities = (output.logits[:, -1].float() / temperature).log_softmax(1)
+    completions = [Completion() for _ in limits]
+    drafts = [Draft(source) for source in (sources if sources and steps.takes_drafts else [[]] * len(limits))]
+    rows = list(range(len(limits)))
+    while rows:
+        done = [len(completions[row].tokens) for row in rows]
+        guesses = [drafts[row].guess(len(rows))[: limits[row] - n - 1] for row, n in zip(rows, done, strict=True)]
+        fed = [(completions[row].tokens[-1:] or steps.prefix) + guess for row, guess in zip(rows, guesses, strict=True)]
+        logits = steps.step(fed, [len(steps.prefix) + n - 1 if n else 0 for n in done])
+
+        # For each token fed, its row and the position of the token that follows; below 0 within the prefix.
+        places = [
+            (row, position)
+            for row, n, guess, tokens in zip(rows, done, guesses, fed, strict=True)
+            for position in range(n + len(guess) + 1 - len(tokens), n + len(guess) + 1)
+        ]
+        log_probabilities: list[float] = []
         if draws is None:
-            tokens = log_probabilities.argmax(1, keepdim=True)
+            chosen = logits.argmax(1).tolist()
         else:
-            cumulative = log_probabilities.exp().cumsum(1)
-            points = (1 - draws[rows, step, None].to(cumulative)) * cumulative[:, -1:]
-            tokens = torch.searchsorted(cumulative, points)
-        chosen = zip(rows, tokens[:, 0].tolist(), log_probabilities.gather(1, tokens)[:, 0].tolist(), strict=True)
-        for row, token, log_probability in chosen:
-            completions[row].tokens.append(token)
-            completions[row].log_probabilities.append(log_probability)
-            completions[row].finished = token == model.config.eos_token_id
-        going = [i for i, row in enumerate(rows) if not completions[row].finished and step + 1 < limits[row]]
-        if not going:
-            break
-        if len(going) < len(rows):
-            rows, kept = [rows[i] for i in going], ids.new_tensor(going)
-            tokens, hidden, mask = tokens[kept], hidden[kept], mask[kept]
-            cache.batch_select_indices(kept)
+            points = [draws[row][position] for row, position in places]
+            chosen, log_probabilities = _sample(steps.arrays, logits, points, temperature)
+        if steps.vocabulary is not None:
+            chosen = steps.vocabulary[chosen].tolist()
+
+        last = 0
+        for row, guess, tokens in zip(rows, guesses, fed, strict=True):
+            completion, last = completions[row], last + len(tokens)
+            for index, guessed in enumerate([*guess, None], last - len(guess) - 1):
+                completion.tokens.append(chosen[index])
+                completion.log_probabilities += log_probabilities[index : index + 1]
+                completion.finished = chosen[index] == steps.end
+                drafts[row].follow(chosen[index])
+                if completion.finished or chosen[index] != guessed:
+                    break
+
+        going = [
+            i
+            for i, row in enumerate(rows)
+            if not completions[row].finished and len(completions[row].tokens) < limits[row]
+        ]
+        order = _compacted(going)
+        if order and len(order) < len(rows):
+            steps.keep(order)
+        rows = [rows[place] for place in order]
     return completions

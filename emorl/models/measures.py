@@ -4,62 +4,86 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import torch
-from transformers import AutoModelForCausalLM
+import numpy as np
+from tokenizers.processors import TemplateProcessing
 
-from emorl.models.batching import default_device, map_distinct
-from emorl.models.loading import load_model, load_tokenizer, loading
+from emorl.models.backend import Backend
+from emorl.models.batching import OnTexts, TextModel
+from emorl.models.int8 import Unsupported
+from emorl.models.int8.text import Losses, MeanHidden
 
 SIMILARITY_MODEL = "sentence-transformers/all-mpnet-base-v2"
 LANGUAGE_MODEL = "openai-community/gpt2"
 
 
 class SentenceSimilarity:
-    def __init__(self, name: str = SIMILARITY_MODEL, device: str | torch.device | None = None) -> None:
-        self.name, self.device = name, device or default_device()
+    def __init__(self, name: str = SIMILARITY_MODEL, device: Any = None, precision: str = "auto") -> None:
+        self.name, self._backend = name, Backend(device, precision)
+
+    def __call__(self, sources: Sequence[str], rewrites: Sequence[str]) -> np.ndarray:
+        """The cosine between each pair's embeddings. A blank rewrite scores 0."""
+        vectors = self._embed([text.strip() for text in (*sources, *rewrites)])
+        before, after = np.split(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 2)
+        return (before * after).sum(1) * np.array([bool(text.strip()) for text in rewrites])
 
     @cached_property
-    def _model(self) -> Any:
+    def _embed(self) -> OnTexts:
+        return self._backend.open(lambda: MeanHidden([self.name], self._load_trunk), self._in_float32)
+
+    def _load(self, device: str) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        with loading(self.name):
-            return SentenceTransformer(self.name, device=str(self.device), model_kwargs={"use_safetensors": True})
+        from emorl.models.loading import loading
 
-    def __call__(self, sources: Sequence[str], rewrites: Sequence[str]) -> torch.Tensor:
-        """The cosine between each pair's embeddings. A blank rewrite scores 0."""
-        position = {text: index for index, text in enumerate(dict.fromkeys([*sources, *rewrites]))}
-        vectors = self._model.encode(
-            list(position), batch_size=20, convert_to_tensor=True, normalize_embeddings=True, show_progress_bar=False
-        ).cpu()
-        cosines = (vectors[[position[text] for text in sources]] * vectors[[position[text] for text in rewrites]]).sum(
-            1
-        )
-        return cosines * torch.tensor([bool(text.strip()) for text in rewrites])
+        with loading(self.name):
+            return SentenceTransformer(
+                self.name, device=device, model_kwargs={"use_safetensors": True, "dtype": "float32"}
+            )
+
+    def _load_trunk(self) -> TextModel:
+        from emorl.models.loading import plain_tokenizer
+
+        model = self._load("cpu")
+        trunk, *after = model
+        steps = [getattr(module, "pooling_mode", type(module).__name__) for module in after]
+        if steps not in (["mean"], ["mean", "Normalize"]) or model.default_prompt_name or model.truncate_dim:
+            raise Unsupported
+        return TextModel(trunk.auto_model, plain_tokenizer(model.tokenizer, model.max_seq_length))
+
+    def _in_float32(self, device: str) -> OnTexts:
+        model = self._load(device)
+
+        def embed(texts: Sequence[str]) -> np.ndarray:
+            distinct, inverse = np.unique(np.array(texts, dtype=object), return_inverse=True)
+            return model.encode(distinct.tolist(), show_progress_bar=False)[inverse]
+
+        return embed
 
 
 class LanguageModel:
-    def __init__(self, name: str = LANGUAGE_MODEL, device: str | torch.device | None = None) -> None:
-        self.name, self.device = name, device or default_device()
+    def __init__(self, name: str = LANGUAGE_MODEL, device: Any = None, precision: str = "auto") -> None:
+        self.name, self._backend = name, Backend(device, precision)
+
+    def loss(self, texts: Sequence[str], total: bool = False) -> np.ndarray:
+        """Each text's loss in nats, the first token included: its mean a token, or its `total`. A blank has loss 0."""
+        totals, counts = self._losses(texts).T
+        return totals if total else totals / np.maximum(counts, 1)
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        return load_model(AutoModelForCausalLM, self.name).to(self.device).eval(), load_tokenizer(self.name)
+    def _losses(self) -> OnTexts:
+        return self._backend.open(lambda: Losses([self.name], self._load), self._in_float32)
 
-    def loss(self, texts: Sequence[str], total: bool = False) -> torch.Tensor:
-        """Each text's loss in nats, the first token included: its mean a token, or its `total`. A blank has loss 0."""
-        model, tokenizer = self._loaded
+    def _load(self) -> TextModel:
+        from transformers import AutoModelForCausalLM
 
-        def tokenize(batch: list[str]) -> list[list[int]]:
-            limit = model.config.max_position_embeddings - 1
-            rows = tokenizer(batch, add_special_tokens=False, truncation=True, max_length=limit).input_ids
-            return [[tokenizer.bos_token_id, *row] for row in rows]
+        from emorl.models.loading import load_model, load_tokenizer, plain_tokenizer
 
-        def run(ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-            real = mask[:, 1:].bool()
-            hidden = model.base_model(ids, attention_mask=mask, use_cache=False).last_hidden_state[:, :-1]
-            losses = torch.zeros(real.shape, device=ids.device)
-            logits = model.get_output_embeddings()(hidden[real])
-            losses[real] = torch.nn.functional.cross_entropy(logits.float(), ids[:, 1:][real], reduction="none")
-            return losses.sum(1) if total else losses.sum(1) / real.sum(1).clamp(min=1)
+        model, loaded = load_model(AutoModelForCausalLM, self.name), load_tokenizer(self.name)
+        tokenizer = plain_tokenizer(loaded, model.config.max_position_embeddings)
+        tokenizer.post_processor = TemplateProcessing("start $A", special_tokens=[("start", loaded.bos_token_id)])
+        return TextModel(model, tokenizer)
 
-        return map_distinct(run, texts, tokenize, model)
+    def _in_float32(self, device: str) -> OnTexts:
+        from emorl.models import float32
+
+        return float32.on_texts(float32.losses, self._load(), device)

@@ -12,6 +12,7 @@ from emorl.styles import PROMPT
 SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
 INDEX_FILE = "emorl.json"
+SHORTLIST_FILE = "shortlist.json"
 SCORER_INDEX = "scorer.json"
 # Two levels down: on resuming, Trainer loads every adapter that lies directly under a checkpoint.
 WARM_START = "adapters/warm-start"
@@ -45,8 +46,8 @@ def read_index(path: Path) -> dict[str, Any]:
     return index
 
 
-def write_index(path: Path, index: dict[str, Any]) -> None:
-    write_atomically(path, (json.dumps({"format_version": FORMAT_VERSION, **index}, indent=2) + "\n").encode())
+def write_index(path: Path, index: dict[str, Any], indent: int | None = 2) -> None:
+    write_atomically(path, (json.dumps({"format_version": FORMAT_VERSION, **index}, indent=indent) + "\n").encode())
 
 
 def adapter_folder(folder: Path) -> str:
@@ -87,6 +88,12 @@ class SavedRewriter:
     def base_location(self) -> str:
         """`.` stands for a whole model saved in this folder."""
         return str(self.folder.resolve()) if self.base_model == "." else self.base_model
+
+    @property
+    def shortlist(self) -> list[int] | None:
+        """The tokens that a rewrite may add to its source's; None if it may add any."""
+        path = self.folder / SHORTLIST_FILE
+        return read_index(path)["tokens"] if path.is_file() else None
 
     def copy_warm_start(self, folder: Path) -> "SavedRewriter":
         """The same base and warm start, with no styles yet, in a folder that does not depend on this one."""

@@ -7,7 +7,8 @@ from peft import LoraConfig
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, GenerationConfig
 
 from emorl.errors import InputError
-from emorl.models.loading import load_model, loading
+from emorl.models.loading import load_model, loading, merge_adapter
+from emorl.models.saved import SavedRewriter
 
 LORA_TARGETS = {
     "bart": ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"],
@@ -24,6 +25,12 @@ def load_seq2seq(name: str | Path, **options: Any) -> Any:
     with loading(name):
         check_supported(AutoConfig.from_pretrained(name))
     return load_model(AutoModelForSeq2SeqLM, name, **options)
+
+
+def load_warm_model(saved: SavedRewriter) -> Any:
+    """The base model with the warm start merged in: what each style's adapter is trained and served on."""
+    model = load_seq2seq(saved.base_location)
+    return merge_adapter(model, saved.folder / saved.warm_start) if saved.warm_start else model
 
 
 def remove_dropout(model: Any) -> None:

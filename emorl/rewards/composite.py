@@ -25,8 +25,10 @@ def _each_pair(guard: Callable[[str, str], float]) -> Part:
 
 
 _BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
-    "similarity": lambda owner: partial(paper.similarity, SentenceSimilarity(owner.similarity_model, owner.device)),
-    "fluency": lambda owner: partial(paper.fluency, LanguageModel(owner.language_model, owner.device)),
+    "similarity": lambda owner: partial(
+        paper.similarity, SentenceSimilarity(owner.similarity_model, owner.device, owner.precision)
+    ),
+    "fluency": lambda owner: partial(paper.fluency, LanguageModel(owner.language_model, owner.device, owner.precision)),
     "emotion": lambda owner: partial(paper.emotion, owner.scorer),
     "intensity": lambda owner: partial(paper.intensity, owner.scorer),
     "naturalness": lambda owner: Naturalness(owner.scorer),
@@ -79,10 +81,12 @@ class CompositeReward:
         similarity_model: str = SIMILARITY_MODEL,
         language_model: str = LANGUAGE_MODEL,
         device: str | torch.device | None = None,
+        precision: str = "auto",
     ) -> None:
         self.__name__ = "composite"
         self.combine, self.scorer_name = combine, scorer
         self.device: str | torch.device | None = device
+        self.precision: str = precision
         self.similarity_model: str = similarity_model
         self.language_model: str = language_model
         self._given = self.parse_parts(parts, combine)
@@ -110,7 +114,7 @@ class CompositeReward:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.scorer_name, self.device)
+        return Scorer(self.scorer_name, self.device, self.precision)
 
     @cached_property
     def parts(self) -> dict[str, Part]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import softplus
@@ -21,11 +22,11 @@ class Naturalness:
         self.optimizer = torch.optim.Adam([self.head], lr=learning_rate)
 
     def _logits(self, texts: Sequence[str]) -> torch.Tensor:
-        return self.scorer(texts).features @ self.head[:-1] + self.head[-1]
+        return torch.from_numpy(self.scorer(texts).features) @ self.head[:-1] + self.head[-1]
 
     @torch.no_grad()
-    def __call__(self, batch: Batch) -> torch.Tensor:
-        probability = self._logits(batch.rewrites).sigmoid()
+    def __call__(self, batch: Batch) -> np.ndarray:
+        probability = self._logits(batch.rewrites).sigmoid().float().numpy()
         return probability if batch.bounded else surprise_of_failure(probability)
 
     @torch.enable_grad()

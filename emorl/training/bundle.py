@@ -5,19 +5,32 @@ from pathlib import Path
 
 from accelerate import PartialState
 
+from emorl.data.catalog import load_splits
 from emorl.errors import InputError
-from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, copy_adapter
+from emorl.models.loading import load_tokenizer
+from emorl.models.saved import ADAPTER_WEIGHTS, SHORTLIST_FILE, SavedRewriter, copy_adapter, write_index
+
+_COMMON_TOKENS = 1024  # BART and T5 number their tokens by frequency
 
 
 @dataclass
 class BundleConfig:
     output_dir: str
     runs: list[str] = field(default_factory=list)
+    shortlist: str | None = None  # the example rewrites whose added tokens are enough for these styles
 
 
 def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
     warm_start = (run.folder / run.warm_start / ADAPTER_WEIGHTS).read_bytes() if run.warm_start else None
     return run.base_location, run.prompt, warm_start
+
+
+def write_shortlist(saved: SavedRewriter, dataset: str) -> None:
+    tokenizer, rows = load_tokenizer(saved.base_location), load_splits(dataset, ["text", "rewrite"])["train"]
+    tokens = set(range(min(_COMMON_TOKENS, len(tokenizer))))
+    for source, rewrite in zip(*(tokenizer(list(rows[name])).input_ids for name in ("text", "rewrite")), strict=True):
+        tokens |= set(rewrite) - set(source)
+    write_index(saved.folder / SHORTLIST_FILE, {"tokens": sorted(tokens)}, indent=None)
 
 
 def bundle(config: BundleConfig) -> None:
@@ -32,4 +45,6 @@ def bundle(config: BundleConfig) -> None:
             bundled.styles[style] = adapter and f"adapters/{style}"
             if adapter:
                 copy_adapter(run.folder / adapter, bundled.folder / "adapters" / style, half=True)
+    if config.shortlist:
+        write_shortlist(bundled, config.shortlist)
     bundled.write()

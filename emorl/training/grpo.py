@@ -14,18 +14,20 @@ from accelerate.utils import gather_object
 from datasets import Dataset
 from peft import PeftModel
 from transformers import PrinterCallback, ProgressCallback
-from transformers.modeling_outputs import BaseModelOutput
 from trl import GRPOConfig, GRPOTrainer
 from trl.models.utils import disable_gradient_checkpointing
 
 from emorl.errors import InputError
-from emorl.models.decoding import decode, encode_once
+from emorl.models.decoding import decode
+from emorl.models.float32 import TorchSteps
 from emorl.models.loading import load_tokenizer
 from emorl.models.seq2seq import check_supported, decoder_prefix, load_seq2seq, remove_dropout
 from emorl.rewards.batch import Batch
 from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, checked_rewards
 from emorl.rewards.naturalness import Naturalness
+from emorl.training.cpu import ReorderedWeights, reuse_freed_memory
 from emorl.training.grpo_config import Seq2SeqGRPOConfig, check_settings
+from emorl.training.packing import packed
 from emorl.training.progress import RewardProgress
 
 
@@ -67,6 +69,8 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
             self.beta = self.args.beta = beta
             self.ref_model = self.accelerator.prepare_model(reference, evaluation_mode=True)
 
+        reuse_freed_memory()
+        self.reordered = ReorderedWeights()
         self.samples: list[tuple[str, str]] = []  # the latest sources with their completions
         self.remove_callback(PrinterCallback)
         self.remove_callback(ProgressCallback)
@@ -86,23 +90,22 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
         chosen, entropies = [], []
         size = batch_size or len(input_ids)
         for ids, mask in zip(input_ids.split(size), attention_mask.split(size), strict=True):
-            source, target, mask = ids[:, :-logits_to_keep], ids[:, -logits_to_keep:], mask[:, :-logits_to_keep]
+            (source, target), (mask, target_mask) = (both.tensor_split([-logits_to_keep], 1) for both in (ids, mask))
             # TRL pads prompts on the left, and BART's positions are absolute: move the padding to the right.
             order = mask.argsort(dim=1, descending=True, stable=True)
             source, mask = source.gather(1, order), mask.gather(1, order)
-            prefix = target.new_tensor([decoder_prefix(unwrapped.config)] * len(target))
-            with self.accelerator.autocast():
-                logits = model(
-                    encoder_outputs=BaseModelOutput(last_hidden_state=encode_once(unwrapped, source, mask)),
-                    attention_mask=mask,
-                    decoder_input_ids=torch.cat([prefix, target[:, :-1]], 1),
-                    use_cache=False,
-                ).logits
-            log_probabilities = (logits[:, -logits_to_keep:].float() / self.temperature).log_softmax(2)
-            chosen.append(log_probabilities.gather(2, target[..., None])[..., 0])
+            prefix = decoder_prefix(unwrapped.config)
+            given = torch.cat([target.new_tensor([prefix] * len(target)), target[:, :-1]], 1)
+            lengths = (target_mask.sum(1).clamp(min=1) + len(prefix) - 1).tolist()
+            with self.accelerator.autocast(), packed(unwrapped, source, mask, given, lengths) as distinct:
+                logits = model(input_ids=source, attention_mask=mask, decoder_input_ids=given, use_cache=False).logits
+            log_probabilities = (logits.float() / self.temperature).log_softmax(1)
+            rows = distinct.of[:, -logits_to_keep:]
+            places = rows * log_probabilities.shape[1] + target
+            chosen.append(log_probabilities.flatten().index_select(0, places.flatten()).view_as(target))
             if compute_entropy:
                 with torch.set_grad_enabled(torch.is_grad_enabled() and self._entropy_bonus_enabled):
-                    entropies.append(-(log_probabilities.exp() * log_probabilities).sum(2))
+                    entropies.append(-torch.linalg.vecdot(log_probabilities.exp(), log_probabilities)[rows])
         return torch.cat(chosen), torch.cat(entropies) if compute_entropy else None, None
 
     def _calculate_rewards(self, inputs: Any, prompts: Any, completions: Any, completion_ids_list: Any) -> torch.Tensor:
@@ -153,14 +156,18 @@ def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:
         if positions and len(ids) > positions:
             raise InputError(f"the prompt {prompt[:40]!r}... has {len(ids)} tokens, and the model takes {positions}")
     is_greedy = not model.training and trainer.num_generations_eval == 1
-    draws = None if is_greedy else torch.rand(len(prompts), limit)
+    draws = None if is_greedy else torch.rand(len(prompts), limit).tolist()
     checkpointing = trainer.args.activation_checkpointing_kwargs
-    with trainer.accelerator.autocast(), disable_gradient_checkpointing(model, checkpointing):
-        completions = decode(model, prompt_ids, [limit] * len(prompts), draws, trainer.temperature)
+    with (
+        trainer.accelerator.autocast(),
+        disable_gradient_checkpointing(model, checkpointing),
+        trainer.reordered.in_use(model),
+    ):
+        completions = decode(TorchSteps(model, prompt_ids), [limit] * len(prompts), draws, trainer.temperature)
     return {
         "prompt_ids": prompt_ids,
         "completion_ids": [completion.tokens for completion in completions],
-        "logprobs": [completion.log_probabilities for completion in completions],
+        "logprobs": None if is_greedy else [completion.log_probabilities for completion in completions],
     }
 
 

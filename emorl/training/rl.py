@@ -14,9 +14,8 @@ from emorl.data.catalog import load_splits
 from emorl.errors import InputError
 from emorl.models.loading import load_tokenizer
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
-from emorl.models.policy import load_warm_model
 from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, locate
-from emorl.models.seq2seq import lora_config
+from emorl.models.seq2seq import load_warm_model, lora_config
 from emorl.rewards.composite import CompositeReward
 from emorl.styles import Style
 from emorl.training.grpo import Seq2SeqGRPOTrainer

@@ -2,8 +2,6 @@
 
 import json
 import math
-import sys
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,11 +14,12 @@ from transformers import Trainer, TrainingArguments, set_seed
 from emorl.data.catalog import load_splits
 from emorl.data.mixtures import intensities_by_text
 from emorl.evaluation.scorer import evaluate_scorer
-from emorl.models.batching import masked_mean, pad_right
+from emorl.models.float32 import masked_mean, pad_right
 from emorl.models.loading import load_tokenizer
 from emorl.models.saved import SCORER_INDEX, copy_adapter, write_index
 from emorl.models.scorer import MAX_TOKENS, Scorer, load_trunk
 from emorl.training.settings import HardwareDefaults
+from emorl.training.supervised import train_and_save
 
 _UNLABELLED = -100
 
@@ -95,9 +94,7 @@ def train_scorer(config: ScorerConfig) -> None:
         train_dataset=Dataset.from_dict(rows),
     )
     trainer.model_accepts_loss_kwargs = False  # so that Trainer averages over accumulated batches
-    with redirect_stdout(sys.stderr):  # Trainer prints its progress
-        trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
-    trainer.save_model()
+    train_and_save(trainer)
     if trainer.is_world_process_zero():
         folder = Path(str(config.output_dir))
         copy_adapter(folder, folder, half=True)

@@ -1,7 +1,5 @@
 """The supervised stage: one LoRA learns every style from example rewrites."""
 
-import sys
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from emorl.models.saved import WARM_START, SavedRewriter, copy_adapter
 from emorl.models.seq2seq import load_seq2seq, lora_config, remove_dropout
 from emorl.styles import PROMPT, Style
 from emorl.training.settings import HardwareDefaults
+from emorl.training.supervised import train_and_save
 
 
 @dataclass
@@ -52,10 +51,7 @@ def train_warm_start(config: WarmStartConfig) -> None:
         train_dataset=tokenized["train"],
         eval_dataset=tokenized["dev"],
     )
-    with redirect_stdout(sys.stderr):  # Trainer prints its progress
-        trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
-        trainer.evaluate()
-    trainer.save_model()
+    train_and_save(trainer)
     if trainer.is_world_process_zero():
         folder = Path(str(config.output_dir))
         # Rounded now, so that RL trains on the very weights that ship.

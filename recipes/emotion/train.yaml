@@ -55,6 +55,7 @@ stages:
 
   - stage: bundle
     output_dir: "{output_dir}/rewriter"
+    shortlist: demos
     runs:
       - "{output_dir}/anger-low"
       - "{output_dir}/anger-high"

@@ -1,15 +1,19 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
 import pytest
+import tiny
 
 from emorl import Rewriter
+from emorl.cli import streams
 from emorl.cli.main import main
 
 pytestmark = pytest.mark.parametrize("base", ["bart"], indirect=True)
+WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from emorl.cli.main import main; sys.exit(main())"
 
 
 @pytest.fixture
@@ -37,7 +41,7 @@ def test_lines_documents_and_all_styles(rewrite, rewriter_folder, tmp_path, caps
     expected = Rewriter(rewriter_folder).rewrite("The bus is late.", "joy", "low", best_of=1)
     target = ["--emotion", "joy", "--intensity", "low"]
     capsys.readouterr()
-    monkeypatch.setattr(sys, "stdin", io.StringIO("The bus is late.\n\nThe bus is late."))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"The bus is late.\r\n\nThe bus is late.")))
     assert main([*rewrite, "--input", "-", *target]) == 0
     assert tuple(capsys.readouterr()) == (f"{expected}\n\n{expected}\n", "")
     (tmp_path / "in.md").write_bytes(b"# Notes\r\n\r\n- The bus is late.\r\n")
@@ -60,10 +64,54 @@ def test_lines_documents_and_all_styles(rewrite, rewriter_folder, tmp_path, caps
 )
 def test_bad_input_exits_with_2_and_one_line_before_torch_is_imported(rewrite, tmp_path, arguments, message):
     (tmp_path / "in.csv").write_text("text,emotion\nHi.,joy\nHo.,rage\n")
-    script = "import sys; sys.modules['torch'] = None; from emorl.cli.main import main; sys.exit(main())"
-    result = subprocess.run([sys.executable, "-c", script, *rewrite, *arguments], capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-c", WITHOUT_TORCH, *rewrite, *arguments], capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+def test_a_converted_model_rewrites_without_torch_and_answers_each_line_as_it_comes(rewrite, rewriter_folder, tmp_path):
+    expected = Rewriter(rewriter_folder).rewrite(tiny.SENTENCES[:3], "joy", best_of=1)
+    command = [sys.executable, "-c", WITHOUT_TORCH, *rewrite, "--input", "-", "--emotion", "joy"]
+    # ONNX Runtime would keep an identifier for its usage reports under this home.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, **pipes, text=True, env={**environment, "HOME": str(tmp_path)}) as process:
+        for text, rewritten in zip(tiny.SENTENCES, expected, strict=False):
+            print(text, file=process.stdin, flush=True)
+            assert process.stdout.readline() == f"{rewritten}\n"
+    assert process.returncode == 0 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("output", ["out.csv", "in.csv"])
+def test_an_interrupted_run_keeps_its_finished_rows_or_the_file_that_it_would_replace(
+    rewrite, tmp_path, monkeypatch, output
+):
+    content = "\n".join(["text", *tiny.SENTENCES[:5]])
+    (tmp_path / "in.csv").write_text(content)
+    monkeypatch.setattr(streams, "_ROWS_A_CORE", 2)
+    monkeypatch.setattr(streams, "core_count", lambda: 1)
+    command, real = (
+        [*rewrite, "--input", "in.csv", "--emotion", "joy", "--overwrite", "--output"],
+        Rewriter.rewrite_records,
+    )
+    assert main([*command, "whole.csv"]) == 0
+    whole = (tmp_path / "whole.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in whole] == content.splitlines()
+
+    def stopped_at_the_last_row(self, texts, *arguments, **options):
+        if tiny.SENTENCES[4] in texts:
+            raise KeyboardInterrupt
+        return real(self, texts, *arguments, **options)
+
+    monkeypatch.setattr(Rewriter, "rewrite_records", stopped_at_the_last_row)
+    assert main([*command, output]) == 130
+    assert (tmp_path / output).read_text().splitlines() == (whole[:5] if output == "out.csv" else content.splitlines())
+
+
+def test_a_bad_last_row_is_refused_before_anything_is_written(rewrite, tmp_path, capsys):
+    (tmp_path / "in.csv").write_text("text,emotion\n" + "Hi.,joy\n" * 9999 + "Ho.,rage\n")
+    assert main([*rewrite, "--input", "in.csv", "--output", "out.csv"]) == 2
+    assert "line 10001" in capsys.readouterr().err and not (tmp_path / "out.csv").exists()
 
 
 def test_score_adds_its_columns(base, reward_models, tmp_path, capsys):

@@ -30,7 +30,7 @@ def served(tmp_path, monkeypatch):
 def test_a_download_is_cached_and_a_damaged_cache_is_mended(served):
     served.write_bytes(CONTENT)
     assert FILE.read() == CONTENT
-    (manifest.cache_folder() / FILE.repo / FILE.path).write_bytes(b"one")
+    (manifest.cache_folder("data") / FILE.repo / FILE.path).write_bytes(b"one")
     assert FILE.read() == CONTENT
     served.unlink()
     assert FILE.read() == CONTENT
@@ -42,7 +42,7 @@ def test_a_bad_download_is_a_clear_error_and_leaves_no_file(served, content, mes
         served.write_bytes(content)
     with pytest.raises(InputError, match=message):
         FILE.read()
-    assert not [path for path in manifest.cache_folder().rglob("*") if path.is_file()]
+    assert not [path for path in manifest.cache_folder("data").rglob("*") if path.is_file()]
 
 
 def test_the_mirror_comes_first_and_is_checked(served, tmp_path):

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emorl import InputError
-from emorl.data.tables import read_table, table_of_lines
+from emorl.data.table_files import TableFile, read_table
+from emorl.data.tables import table_of_lines
 
 
 def table_from(tmp_path, content, name="in.csv"):
@@ -29,6 +30,14 @@ def test_files_as_people_save_them(tmp_path, name, content):
     table = table_from(tmp_path, content, name)
     assert table.read("text", str) == ["Yes, we left.", "No."]
     assert table.read("id", str) == ["007", "NA"]
+
+
+def test_chunks_keep_their_line_numbers_and_know_a_column_that_comes_late(tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "a"}\n\n{"text": "b"}\n{"text": "c", "emotion": "joy"}\n')
+    chunks = [
+        (chunk.line_numbers, chunk.read("emotion", str)) for chunk in TableFile(tmp_path / "in.jsonl", "text").chunks(2)
+    ]
+    assert chunks == [([1, 3], ["", ""]), ([4], ["joy"])]
 
 
 def test_quotation_marks_in_an_unquoted_tsv_are_text(tmp_path):

@@ -12,11 +12,12 @@ from emorl.inference.selection import choose
 TARGETS = [("joy", "high"), ("anger", "high"), ("joy", "low")]  # the last has no adapter
 
 
-def test_each_target_gives_what_it_gives_alone_in_a_mixed_batch_and_across_threads(rewriter_folder):
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_each_target_gives_what_it_gives_alone_in_a_mixed_batch_and_across_threads(rewriter_folder, precision):
     texts = tiny.SENTENCES[::8]
-    alone = [Rewriter(rewriter_folder).rewrite(texts, *target, best_of=1) for target in TARGETS]
+    alone = [Rewriter(rewriter_folder, precision=precision).rewrite(texts, *target, best_of=1) for target in TARGETS]
     assert len(set(map(tuple, alone))) == 3
-    shared = Rewriter.from_pretrained(rewriter_folder)
+    shared = Rewriter.from_pretrained(rewriter_folder, precision=precision)
     rows = [(text, *target) for text in texts for target in TARGETS]
     mixed = shared.rewrite(*zip(*rows, strict=True), best_of=1)
     assert [mixed[start::3] for start in range(3)] == alone

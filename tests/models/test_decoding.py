@@ -6,10 +6,10 @@ import torch
 
 from emorl import InputError
 from emorl.models.decoding import decode
+from emorl.models.float32 import TorchSteps
 from emorl.models.loading import load_tokenizer
-from emorl.models.policy import load_warm_model
 from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, adapter_folder
-from emorl.models.seq2seq import decoder_prefix, greedy_generation_config
+from emorl.models.seq2seq import decoder_prefix, greedy_generation_config, load_warm_model
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def model_and_prompts(warm_start, base):
 
 def test_a_greedy_batch_equals_generate_row_by_row(model_and_prompts):
     model, prompts = model_and_prompts
-    completions = decode(model, prompts, [20] * len(prompts))
+    completions = decode(TorchSteps(model, prompts), [20] * len(prompts))
     assert len({len(completion.tokens) for completion in completions}) > 1  # so rows did leave the batch early
     for prompt, completion in zip(prompts, completions, strict=True):
         expected = model.generate(torch.tensor([prompt]), generation_config=greedy_generation_config(model.config, 21))
@@ -29,13 +29,13 @@ def test_a_greedy_batch_equals_generate_row_by_row(model_and_prompts):
 
 def test_an_unfinished_row_stops_at_its_own_limit(model_and_prompts):
     model, prompts = model_and_prompts
-    short, whole = decode(model, prompts[:1] * 2, [2, 20])
+    short, whole = decode(TorchSteps(model, prompts[:1] * 2), [2, 20])
     assert (short.tokens, short.finished, whole.finished) == (whole.tokens[:2], False, True)
 
 
 def test_even_draws_give_the_models_distribution(model_and_prompts):
     model, prompts = model_and_prompts
-    samples = decode(model, prompts[:1] * 500, [1] * 500, torch.arange(500)[:, None] / 500, temperature=2.0)
+    samples = decode(TorchSteps(model, prompts[:1] * 500), [1] * 500, [[n / 500] for n in range(500)], temperature=2.0)
     commonest = max(samples, key=lambda sample: sample.log_probabilities[0])
     share = sum(sample.tokens == commonest.tokens for sample in samples) / 500
     assert share == pytest.approx(math.exp(commonest.log_probabilities[0]), abs=0.005)

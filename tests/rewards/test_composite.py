@@ -1,9 +1,11 @@
 import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import tiny
 import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from emorl import CompositeReward, InputError
 from emorl.models.measures import LanguageModel
@@ -62,7 +64,7 @@ def test_bad_parts_are_refused():
 
 
 def test_the_papers_formulas_and_their_bounded_forms():
-    scores = SimpleNamespace(probability=torch.tensor([0.5, 0.9, 1]), intensity=torch.tensor([0.05, 0.35, 0.8]))
+    scores = SimpleNamespace(probability=np.array([0.5, 0.9, 1]), intensity=np.array([0.05, 0.35, 0.8]))
     scorer = SimpleNamespace(on_target=lambda *_: scores)
     high, low = columns(["a", "b", "c"]), columns(["a", "b", "c"], "low")
     assert paper.emotion(scorer, Batch(high, False)).tolist() == pytest.approx([0.693, 2.303, 13.816], abs=1e-3)
@@ -70,21 +72,22 @@ def test_the_papers_formulas_and_their_bounded_forms():
     assert paper.intensity(scorer, Batch(low, False)).tolist() == pytest.approx([2.996, 1.050, 0.223], abs=1e-3)
     assert paper.intensity(scorer, Batch(low, True)).argmax() == 1  # mild, not absent
     assert paper.intensity(scorer, Batch(high, True)).argmax() == 2
-    model = SimpleNamespace(loss=lambda _, total: torch.tensor([4, 4, 4, 3, 4.65, 6]) * (25 if total else 1))
+    model = SimpleNamespace(loss=lambda _, total: np.array([4, 4, 4, 3, 4.65, 6]) * (25 if total else 1))
     assert paper.fluency(model, Batch(high, False)).tolist() == pytest.approx([1, 0.5, 0])
     assert paper.fluency(model, Batch(high, True)).tolist() == pytest.approx([1, math.exp(-0.65), math.exp(-2)])
 
 
 def test_language_model_loss_is_transformers_own(reward_models):
-    measured = LanguageModel(reward_models["language_model"])
-    model, tokenizer = measured._loaded
+    measured = LanguageModel(reward_models["language_model"], precision="float32")
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(measured.name), AutoTokenizer.from_pretrained(measured.name)
     ids = torch.tensor([[0, *tokenizer("The bus is late.", add_special_tokens=False).input_ids]])
     assert measured.loss(["The bus is late.", ""]).tolist() == pytest.approx([model(ids, labels=ids).loss.item(), 0])
 
 
 @pytest.mark.parametrize("part", ["similarity", "fluency", "emotion", "intensity"])
-def test_a_reward_does_not_depend_on_its_batch(reward_models, part):
-    reward = CompositeReward([part], **reward_models)
+@pytest.mark.parametrize("precision", ["auto", "float32"])
+def test_a_reward_does_not_depend_on_its_batch(reward_models, part, precision):
+    reward = CompositeReward([part], precision=precision, **reward_models)
     rewrites = ["So happy", "The bus is late happy happy and we won.", " ".join(tiny.SENTENCES[:8])]
     alone = [reward(**columns([text]))[0] for text in rewrites]
     assert reward(**columns(rewrites)) == pytest.approx(alone, abs=1e-5)

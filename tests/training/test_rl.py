@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 
 from emorl import Rewriter
 from emorl.models import saved
+from emorl.models.loading import load_tokenizer
 
 
 def history(folder, name):
@@ -81,6 +82,17 @@ def test_a_new_style_trains_by_config_alone_and_opens_in_a_new_process(rl_settin
     command = ["rewrite", "The bus is late.", "--emotion", "nostalgia", "--best-of", "1", "--model", run]
     printed = subprocess.run([sys.executable, "-m", "emorl", *command], capture_output=True, text=True, check=True)
     assert printed.stdout == Rewriter(run).rewrite("The bus is late.", "nostalgia", best_of=1) + "\n"
+
+
+def test_a_bundles_shortlist_has_what_its_examples_add(warm_start, examples, base, train, monkeypatch):
+    monkeypatch.setattr("emorl.training.bundle._COMMON_TOKENS", 0)
+    bundled = train({"stage": "bundle", "runs": [str(warm_start)], "shortlist": examples})
+    tokenizer = load_tokenizer(base)
+    assert {tokenizer.decode(token) for token in saved.SavedRewriter.open(bundled).shortlist} == {
+        " happy",
+        " furious",
+        "!",
+    }
 
 
 def test_a_recipe_trains_each_style_bundles_them_and_skips_what_is_finished(rl_settings, train, capsys):

@@ -1,0 +1,114 @@
+"""Reading users' `.csv`, `.tsv` and `.jsonl` files, a chunk of rows at a time."""
+
+import csv
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from emorl.data.tables import TABLE_SUFFIXES, Table, canonical
+from emorl.errors import InputError
+from emorl.files import open_user_text
+
+_HEADER_SEARCH_ROWS = 20
+NumberedRow = tuple[int, dict[int, Any]]
+
+
+class _BadQuoting(InputError):
+    pass
+
+
+class TableFile:
+    def __init__(self, path: Path, text_column: str) -> None:
+        if path.suffix.lower() not in TABLE_SUFFIXES:
+            raise InputError(f"{path} is not a table; the formats are {', '.join(TABLE_SUFFIXES)}")
+        self._path, self._text_column = path, text_column
+        self._columns: list[str] = []
+        self._delimiter = ","
+        self._quoting: Any = csv.QUOTE_MINIMAL
+        if path.is_file():  # a pipe can be read only once
+            try:
+                deque(self._rows(), 0)  # any line of .jsonl may bring a column
+            except _BadQuoting:
+                if self._delimiter != "\t":
+                    raise
+                # Many tab-separated files have no quoting: a quotation mark in them is part of the text.
+                self._quoting = csv.QUOTE_NONE
+
+    def chunks(self, size: int | None) -> Iterator[Table]:
+        """At least one table, so that a header with no rows is seen."""
+        rows = self._rows()
+        chunk = list(islice(rows, size))
+        while True:
+            lines = [line for line, _ in chunk]
+            yield Table(str(self._path), self._columns, [row for _, row in chunk], lines, self._delimiter)
+            if not (chunk := list(islice(rows, size))):
+                return
+
+    def _rows(self) -> Iterator[NumberedRow]:
+        with open_user_text(self._path) as file:
+            read = self._json_lines if self._path.suffix.lower() == ".jsonl" else self._delimited
+            yield from read(file)
+        if not self._columns:
+            raise InputError(f"{self._path} is empty")
+
+    def _json_lines(self, lines: Iterable[str]) -> Iterator[NumberedRow]:
+        positions = {canonical(name): position for position, name in enumerate(self._columns)}
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except ValueError as error:
+                raise InputError(f"{self._path}, line {number}: not valid JSON ({error})") from error
+            if not isinstance(record, dict):
+                raise InputError(f"{self._path}, line {number}: each line must be a JSON object")
+            row = {}
+            for name, cell in record.items():
+                if canonical(name) not in positions:
+                    positions[canonical(name)] = len(self._columns)
+                    self._columns.append(name)
+                row[positions[canonical(name)]] = cell
+            if len(row) < len(record):
+                raise InputError(f"{self._path}, line {number}: two keys differ only in case or spacing")
+            yield number, row
+
+    def _delimited(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
+        if (found := self._find_header(lines)) is None:
+            return
+        first, header, self._delimiter = found
+        reader = csv.reader(chain([header], lines), delimiter=self._delimiter, quoting=self._quoting, strict=True)
+        line = first
+        try:
+            self._columns = next(reader)
+            width, line = len(self._columns), first + reader.line_num
+            for cells in reader:
+                if any(cell.strip() for cell in cells[width:]):
+                    raise InputError(
+                        f"{self._path}, line {line}: {len(cells)} cells under a header of {width}; "
+                        f"put quotation marks around a text that contains {self._delimiter!r}"
+                    )
+                if any(cell.strip() for cell in cells):
+                    yield line, dict(enumerate(cells[:width]))
+                line = first + reader.line_num
+        except csv.Error as error:
+            raise _BadQuoting(f"{self._path}, line {line}: {error}; check its quotation marks") from error
+
+    def _find_header(self, lines: Iterator[str]) -> tuple[int, str, str] | None:
+        """The first line that names the text column, with its number and its separator. None if all are blank."""
+        start = ""
+        for number, line in enumerate(islice(lines, _HEADER_SEARCH_ROWS), 1):
+            for delimiter in "\t,;|" if self._path.suffix.lower() == ".tsv" else ",;\t|":
+                if canonical(self._text_column) in (canonical(cell).strip('"') for cell in line.split(delimiter)):
+                    return number, line, delimiter
+            start = start or line.strip()
+        if start := start or next(filter(str.strip, lines), "").strip():
+            raise InputError(f"{self._path} has no column {self._text_column!r}; it starts with {start[:80]!r}")
+        return None
+
+
+def read_table(path: Path, text_column: str) -> Table:
+    (table,) = TableFile(path, text_column).chunks(None)
+    return table

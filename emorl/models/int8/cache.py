@@ -1,0 +1,92 @@
+"""Converted models on disk, named by what they were made from. Any of them may be deleted."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from emorl.errors import InputError
+from emorl.files import cache_folder
+from emorl.models.batching import TextModel
+
+KEPT_MODELS = 10
+_HASHED_BELOW = 64 << 20  # bytes; a larger file is known by its size and date
+_MODEL_FILES = ("*.safetensors", "*config.json", "*Pooling/config.json", "modules.json", "tokenizer.json")
+
+
+def _fingerprint(source: str | Path) -> Iterator[bytes]:
+    if not Path(source).is_dir():
+        with suppress(ValueError):  # not a hub id either, which loading will report
+            yield str(try_to_load_from_cache(str(source), "config.json")).encode()  # its path has the revision
+        return
+    for path in sorted(path for pattern in _MODEL_FILES for path in Path(source).glob(pattern)):
+        status = path.stat()
+        yield path.read_bytes() if status.st_size < _HASHED_BELOW else f"{status.st_size} {status.st_mtime_ns}".encode()
+
+
+def _folder_for(kind: str, sources: Sequence[str | Path]) -> Path:
+    # The converter is among the sources, so that a release which changes it converts again.
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+    for source in sources:
+        for part in _fingerprint(source):
+            digest.update(part)
+    return cache_folder("int8") / f"{kind}-{digest.hexdigest()[:24]}"
+
+
+@contextmanager
+def _staging(root: Path) -> Iterator[Path]:
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=root) as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise InputError(
+            f"cannot keep a converted model in {root}: {error.strerror}; "
+            "set EMORL_CACHE to another folder, or choose the precision float32"
+        ) from error
+
+
+class Converted:
+    """`sources` are the hub ids and folders that `load` reads. It is called only if they have not been converted."""
+
+    def __init__(self, kind: str, sources: Sequence[str | Path], load: Callable[[], TextModel]) -> None:
+        self.folder = _folder_for(kind, sources)
+        if not _is_whole(self.folder):
+            loaded = load()
+            self.folder = _folder_for(kind, sources)  # loading may have downloaded the model
+            _convert(kind, loaded, self.folder)
+        with suppress(OSError):  # the cache may be read-only
+            self.folder.touch()
+        self.settings: dict[str, Any] = json.loads((self.folder / "settings.json").read_bytes())
+        self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        self.tokenizer.encode_special_tokens = self.settings["split_special_tokens"]
+
+
+def _sizes(folder: Path) -> str:
+    return str(sorted((path.name, path.stat().st_size) for path in folder.glob("*.*")))
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "sizes").is_file() and (folder / "sizes").read_text() == _sizes(folder)
+
+
+def _convert(kind: str, loaded: TextModel, folder: Path) -> None:
+    from emorl.models.int8 import convert
+
+    with _staging(folder.parent) as scratch:
+        getattr(convert, kind)(loaded, scratch)
+        (scratch / "sizes").write_text(_sizes(scratch))
+        if not _is_whole(folder):  # another process may have been quicker
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                scratch.rename(folder)
+    with suppress(FileNotFoundError):
+        for old in sorted(folder.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[KEPT_MODELS:]:
+            shutil.rmtree(old, ignore_errors=True)
