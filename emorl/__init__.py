@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from emorl.training.grpo import Seq2SeqGRPOTrainer
     from emorl.training.grpo_config import Seq2SeqGRPOConfig
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CompositeReward", "InputError", "Rewriter", "Scorer", "Seq2SeqGRPOConfig", "Seq2SeqGRPOTrainer"]
 
 # Imported on first use, so that `emorl --help` does not wait for torch.

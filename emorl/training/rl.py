@@ -12,6 +12,7 @@ from transformers import TrainerCallback
 
 from emorl.data.catalog import load_splits
 from emorl.errors import InputError
+from emorl.models.backend import Backend
 from emorl.models.loading import load_tokenizer
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
 from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, locate
@@ -37,6 +38,7 @@ class RLConfig(Seq2SeqGRPOConfig):
     scorer: str | None = None
     similarity_model: str = SIMILARITY_MODEL
     language_model: str = LANGUAGE_MODEL
+    reward_precision: str = "auto"
     shuffle_dataset: bool = False  # the stage orders its own batches
 
     def __post_init__(self) -> None:
@@ -44,6 +46,7 @@ class RLConfig(Seq2SeqGRPOConfig):
             raise InputError("an RL stage needs `styles`, such as [joy-high]")
         if self.init_adapter and not self.lora_rank:
             raise InputError("init_adapter needs a lora_rank above 0")
+        Backend(precision=self.reward_precision)
         CompositeReward.parse_parts(self.rewards, self.combine)
         super().__post_init__()
 
@@ -119,6 +122,7 @@ def train_rl(config: RLConfig) -> None:
         similarity_model=config.similarity_model,
         language_model=config.language_model,
         device=config.device,
+        precision=config.reward_precision,
     )
     if {"emotion", "intensity"} & set(config.rewards):
         for name in config.styles:

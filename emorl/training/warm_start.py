@@ -12,6 +12,7 @@ from emorl.models.loading import load_tokenizer
 from emorl.models.saved import WARM_START, SavedRewriter, copy_adapter
 from emorl.models.seq2seq import load_seq2seq, lora_config, remove_dropout
 from emorl.styles import PROMPT, Style
+from emorl.training.packing import packed
 from emorl.training.settings import HardwareDefaults
 from emorl.training.supervised import train_and_save
 
@@ -24,6 +25,17 @@ class WarmStartConfig(HardwareDefaults, TrainingArguments):
     lora_rank: int = 32
     lora_alpha: int | None = None
     train_sampling_strategy: str = "group_by_length"
+
+
+class _PackedTrainer(Trainer):
+    def compute_loss(self, model: Any, inputs: Any, *arguments: Any, **options: Any) -> Any:
+        target = self.model.prepare_decoder_input_ids_from_labels(inputs["labels"])
+        lengths = (inputs["labels"] >= 0).sum(1).tolist()
+        with (
+            packed(self.model, inputs["input_ids"], inputs["attention_mask"], target, lengths) as distinct,
+            self.model.get_output_embeddings().register_forward_hook(distinct.unpack),
+        ):
+            return super().compute_loss(model, {**inputs, "decoder_input_ids": target}, *arguments, **options)
 
 
 def train_warm_start(config: WarmStartConfig) -> None:
@@ -44,7 +56,7 @@ def train_warm_start(config: WarmStartConfig) -> None:
     tokenized = splits.map(tokenize, remove_columns=splits["train"].column_names)
     pad = DataCollatorForSeq2Seq(tokenizer)
     config.remove_unused_columns = False
-    trainer = Trainer(
+    trainer = _PackedTrainer(
         model,
         config,
         data_collator=lambda rows: pad([{name: row[name] for name in row if name != "length"} for row in rows]),
