@@ -6,7 +6,6 @@ steps, the discriminator learns but has no weight. One yardstick then scores eac
 
 import copy
 import json
-import os
 import random
 import tempfile
 from pathlib import Path
@@ -21,10 +20,10 @@ from emorl.models.seq2seq import greedy_generation_config, load_warm_model
 from emorl.rewards.paper import FLUENCY_TOLERANCE
 from emorl.styles import Style
 
-STYLE, STEPS, PROMPTS, SAMPLES = Style("joy", 1.0), int(os.environ.get("STEPS", 12)), 8, 4
+STYLE, STEPS, PROMPTS, SAMPLES = Style("joy", 1.0), 12, 8, 4
 TEMPERATURE, BETA, MAX_TOKENS, MAX_WORDS = 0.9, 0.08, 56, 18
 WEIGHTS = {"similarity": 1, "fluency": 1, "emotion": 1, "intensity": 1}
-LORA_RATE, PAPER_RATE = 5e-4, 1e-5
+LORA_RATE, PAPER_RATE = 1e-3, 1e-5
 
 
 def _sources(folder, split, count):
@@ -57,7 +56,10 @@ def rl(folder):
         stage |= {"rewards": {**WEIGHTS, "naturalness": 0}, "combine": "sum", "beta": BETA, "scale_rewards": "group"}
         stage |= {"num_generations": SAMPLES, "per_device_train_batch_size": PROMPTS * SAMPLES, "max_steps": STEPS}
         stage |= {"temperature": TEMPERATURE, "max_completion_length": MAX_TOKENS, "save_strategy": "no"}
-        run_recipe([{**stage, "learning_rate": LORA_RATE, "lora_alpha": 16}], {})
+        run_recipe(
+            [{**stage, "learning_rate": LORA_RATE, "lr_scheduler_type": "constant", "lora_rank": 8, "lora_alpha": 32}],
+            {},
+        )
         log = json.loads(Path(run, "trainer_state.json").read_text())["log_history"]
         return _result(folder, run, log[-1]["train_runtime"])
 

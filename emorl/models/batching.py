@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 Rows = Sequence[Sequence[int]]  # token ids
 OnTexts = Callable[[Sequence[str]], np.ndarray]  # a row for each text
-TOKENS_A_BATCH = 256  # enough to keep the multipliers busy, and few enough to stay in the processor's cache
+TOKENS_A_BATCH = 128  # enough to keep the multipliers busy, and few enough for the cores to finish together
 
 
 class TextModel(NamedTuple):

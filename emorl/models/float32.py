@@ -1,6 +1,6 @@
 """Models as transformers runs them: for training, for CUDA, and as the reference for int8."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,13 @@ def on_texts(
     return lambda texts: map_distinct(run, texts, loaded.tokenizer, max_tokens=_TOKENS_A_BATCH)
 
 
+def _numbered(rows: Iterable[tuple[int, ...]]) -> tuple[list[tuple[int, ...]], list[int]]:
+    """The distinct rows, and each row's number among them."""
+    numbers: dict[tuple[int, ...], int] = {}
+    inverse = [numbers.setdefault(row, len(numbers)) for row in rows]
+    return list(numbers), inverse
+
+
 class TorchSteps:
     """A batch for `decode`. The model's saved generation settings play no part."""
 
@@ -63,29 +70,35 @@ class TorchSteps:
     @torch.no_grad()
     def __init__(self, model: Any, prompts: Rows) -> None:
         self.prefix, self.end = decoder_prefix(model.config), model.config.eos_token_id
-        ids, self._mask = pad_right(prompts, model.config.pad_token_id, model.device)
-        # The encoder runs once for each distinct prompt, however many rows share it.
-        distinct, inverse = torch.stack([ids, self._mask], 1).unique(dim=0, return_inverse=True)
-        encoded = model.get_encoder()(input_ids=distinct[:, 0], attention_mask=distinct[:, 1])
-        self._model, self._hidden = model, encoded.last_hidden_state[inverse]
+        distinct, self._slots = _numbered(map(tuple, prompts))
+        ids, self._mask = pad_right(distinct, model.config.pad_token_id, model.device)
+        self._model, self._hidden = (
+            model,
+            model.get_encoder()(input_ids=ids, attention_mask=self._mask).last_hidden_state,
+        )
         self._cache: Any = None
 
     @torch.no_grad()
     def step(self, rows: Rows, starts: Sequence[int]) -> torch.Tensor:
+        # Rows share a slot in the batch for as long as they have the same prompt and the same tokens.
+        distinct, self._slots = _numbered((slot, *row) for slot, row in zip(self._slots, rows, strict=True))
+        parents, tokens = self._mask.new_tensor(distinct).tensor_split([1], 1)
+        if parents[:, 0].tolist() != list(range(len(self._mask))):
+            self._hidden, self._mask = self._hidden[parents[:, 0]], self._mask[parents[:, 0]]
+            if self._cache is not None:
+                self._cache.batch_select_indices(parents[:, 0])
         output = self._model(
             encoder_outputs=BaseModelOutput(last_hidden_state=self._hidden),
             attention_mask=self._mask,
-            decoder_input_ids=self._mask.new_tensor(rows),
+            decoder_input_ids=tokens,
             cache=self._cache,
             use_cache=True,
         )
         self._cache = output.cache
-        return output.logits.flatten(0, 1).float()
+        return output.logits[self._slots].flatten(0, 1).float()
 
     def keep(self, rows: Sequence[int]) -> None:
-        kept = self._mask.new_tensor(rows)
-        self._hidden, self._mask = self._hidden[kept], self._mask[kept]
-        self._cache.batch_select_indices(kept)
+        self._slots = [self._slots[row] for row in rows]
 
 
 class TorchSeq2Seq:

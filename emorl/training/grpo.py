@@ -99,11 +99,13 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
             lengths = (target_mask.sum(1).clamp(min=1) + len(prefix) - 1).tolist()
             with self.accelerator.autocast(), packed(unwrapped, source, mask, given, lengths) as distinct:
                 logits = model(input_ids=source, attention_mask=mask, decoder_input_ids=given, use_cache=False).logits
-            log_probabilities = (logits.float() / self.temperature).log_softmax(1)
+            log_probabilities = logits.float().div_(self.temperature).log_softmax(1)
             rows = distinct.of[:, -logits_to_keep:]
             places = rows * log_probabilities.shape[1] + target
             chosen.append(log_probabilities.flatten().index_select(0, places.flatten()).view_as(target))
-            if compute_entropy:
+            if compute_entropy and not self._entropy_bonus_enabled and self.top_entropy_quantile == 1:
+                entropies.append(-chosen[-1].detach())  # it is only logged, and the samples estimate it for nothing
+            elif compute_entropy:
                 with torch.set_grad_enabled(torch.is_grad_enabled() and self._entropy_bonus_enabled):
                     entropies.append(-torch.linalg.vecdot(log_probabilities.exp(), log_probabilities)[rows])
         return torch.cat(chosen), torch.cat(entropies) if compute_entropy else None, None
