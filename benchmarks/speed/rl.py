@@ -23,7 +23,7 @@ from emorl.styles import Style
 STYLE, STEPS, PROMPTS, SAMPLES = Style("joy", 1.0), 12, 8, 4
 TEMPERATURE, BETA, MAX_TOKENS, MAX_WORDS = 0.9, 0.08, 56, 18
 WEIGHTS = {"similarity": 1, "fluency": 1, "emotion": 1, "intensity": 1}
-LORA_RATE, PAPER_RATE = 1e-3, 1e-5
+LORA_RATE, PAPER_RATE = 4e-4, 1e-5
 
 
 def _sources(folder, split, count):
@@ -57,7 +57,7 @@ def rl(folder):
         stage |= {"num_generations": SAMPLES, "per_device_train_batch_size": PROMPTS * SAMPLES, "max_steps": STEPS}
         stage |= {"temperature": TEMPERATURE, "max_completion_length": MAX_TOKENS, "save_strategy": "no"}
         run_recipe(
-            [{**stage, "learning_rate": LORA_RATE, "lr_scheduler_type": "constant", "lora_rank": 8, "lora_alpha": 32}],
+            [{**stage, "learning_rate": LORA_RATE, "lr_scheduler_type": "constant", "lora_rank": 16, "lora_alpha": 32}],
             {},
         )
         log = json.loads(Path(run, "trainer_state.json").read_text())["log_history"]

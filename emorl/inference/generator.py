@@ -60,7 +60,7 @@ class Generator:
         batches = [
             dict(rows[index] for index in batch)
             for rows in groups.values()
-            for batch in length_batches([len(ids) for _, ids in rows], _TOKENS_A_BATCH)
+            for batch in length_batches([ids for _, ids in rows], _TOKENS_A_BATCH)
         ]
         for found in self.model.map_batches(self._decode, batches):
             results |= found

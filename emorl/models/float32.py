@@ -14,9 +14,9 @@ from emorl.models.seq2seq import decoder_prefix
 _TOKENS_A_BATCH = 1024
 
 
-def pad_right(rows: Rows, pad_id: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+def pad_right(rows: Rows, pad_id: int, device: torch.device, width: int = 0) -> tuple[torch.Tensor, torch.Tensor]:
     """Token ids and their mask."""
-    width = max(map(len, rows))
+    width = max(width, *map(len, rows))
     ids = torch.tensor([[*row, *[pad_id] * (width - len(row))] for row in rows], device=device)
     lengths = torch.tensor([len(row) for row in rows], device=device)
     return ids, (torch.arange(width, device=device) < lengths[:, None]).long()

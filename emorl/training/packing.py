@@ -10,6 +10,8 @@ from typing import Any
 
 import torch
 
+from emorl.models.batching import distinct_prefixes
+from emorl.models.float32 import pad_right
 from emorl.models.seq2seq import LORA_TARGETS
 
 # Between a feed-forward block's layers, tokens stay packed.
@@ -24,18 +26,9 @@ class Distinct:
 
     @classmethod
     def find(cls, ids: torch.Tensor, lengths: list[int], contexts: list[Any]) -> "Distinct":
-        """Two tokens are the same if their rows have the same context and the same tokens so far."""
-        numbers: dict[tuple[Any, int], int] = {}
-        first: list[int] = []
-        of = []
-        for row, (tokens, length, previous) in enumerate(zip(ids.tolist(), lengths, contexts, strict=True)):
-            for position, token in enumerate(tokens):
-                if position < length:
-                    previous = numbers.setdefault((previous, token), len(numbers))
-                    if previous == len(first):
-                        first.append(row * len(tokens) + position)
-                of.append(previous)
-        return cls(ids.new_tensor(first), ids.new_tensor(of).view_as(ids))
+        first, numbered = distinct_prefixes([row[:n] for row, n in zip(ids.tolist(), lengths, strict=True)], contexts)
+        places = [row * ids.shape[1] + column for row, column in first]
+        return cls(ids.new_tensor(places), pad_right(numbered, 0, ids.device, ids.shape[1])[0])
 
     # Unlike indexing, index_select adds up its gradient in a fixed order on a CPU.
     def pack(self, _: Any, inputs: tuple[torch.Tensor]) -> torch.Tensor:

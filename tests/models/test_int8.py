@@ -26,7 +26,13 @@ from emorl.models.measures import SentenceSimilarity
 from emorl.models.saved import SavedRewriter
 from emorl.models.seq2seq import decoder_prefix, greedy_generation_config, load_seq2seq, load_warm_model
 
-TEXTS = ["", "I", *tiny.SENTENCES[::7], " ".join(tiny.SENTENCES)]  # the last outruns the position biases
+TEXTS = [
+    "",
+    "I",
+    *tiny.SENTENCES[:3],
+    *tiny.SENTENCES[7::7],
+    " ".join(tiny.SENTENCES),
+]  # the last outruns the position biases
 
 
 def loader(folder, auto_class):

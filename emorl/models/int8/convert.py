@@ -74,7 +74,7 @@ def language_model(loaded: TextModel, folder: Path) -> None:
     built = _text_transformer(loaded, stacks.LANGUAGE_MODELS, folder)
     graph, (smoothing, head) = built.graph, built.linears.head(built.stack)
     every = graph("LogSoftmax", Rounded(graph, built.hidden, smoothing).through(head))
-    graph.output("next", graph("GatherElements", every, graph.input("targets", np.int64), axis=1))
+    graph.output("next", graph("GatherND", every, graph.input("targets", np.int64)))
     graph.save(folder / "model.onnx")
 
 

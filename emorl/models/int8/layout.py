@@ -1,9 +1,10 @@
 """Layers run on a batch's tokens end to end, with no padding. Only attention needs them in rows."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
+
+from emorl.models.batching import Rows, distinct_prefixes
 
 MAX_DISTANCE = 128  # tokens further apart share one position bias
 # A matrix of one row takes another kernel, which adds in another order.
@@ -11,22 +12,22 @@ MIN_ROWS = 2
 
 
 class Layout:
-    """A graph's inputs for rows of tokens, each row starting at its own position."""
+    """A graph's inputs for rows of tokens, each row starting at its own position.
 
-    def __init__(self, rows: Sequence[Sequence[int]], heads: int, starts: Sequence[int] | None = None) -> None:
-        self.lengths = np.array([len(row) for row in rows])
-        self.count = int(self.lengths.sum())
-        self.offsets = self.lengths.cumsum() - self.lengths
-        width = max(int(self.lengths.max()), MIN_ROWS)
-        taken = np.minimum(np.arange(max(self.count, MIN_ROWS)), self.count - 1)
-        self.row_of = np.repeat(np.arange(len(rows)), self.lengths)[taken]
-        column = taken - self.offsets[self.row_of]
+    With `shared`, rows that start alike share those tokens, which is right for a causal model with no other input.
+    """
+
+    def __init__(self, rows: Rows, heads: int, starts: Sequence[int] | None = None, shared: bool = False) -> None:
+        first, self.numbered = distinct_prefixes(rows, [None] * len(rows) if shared else range(len(rows)))
+        self.lengths, self.count = np.array([len(row) for row in rows]), len(first)
+        first += first * (MIN_ROWS - self.count)
+        self.row_of, column = np.array(first).T
         positions = column if starts is None else column + np.asarray(starts)[self.row_of]
-        # Padding repeats the row's last token.
-        slots = self.offsets[:, None] + np.minimum(np.arange(width), self.lengths[:, None] - 1)
-        self._slot_positions, head = positions[slots], np.arange(heads)
+        width, head = max(int(self.lengths.max()), MIN_ROWS), np.arange(heads)
+        slots = np.array([row + row[-1:] * (width - len(row)) for row in self.numbered])  # padded with the last token
+        self._slot_positions = positions[slots]
         self.inputs = {
-            "tokens": np.fromiter(chain.from_iterable(rows), np.int64)[taken],
+            "tokens": np.array([rows[row][place] for row, place in first], np.int64),
             "positions": positions,
             "to_rows": slots[:, None] * heads + head[:, None],
             "from_rows": (self.row_of[:, None] * heads + head) * width + column[:, None],

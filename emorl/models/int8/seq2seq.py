@@ -48,12 +48,21 @@ class _Int8Steps:
         )
         self._logits, self.vocabulary = model.head.for_batch(own_tokens)
         weights, ranks = model.adapters.side_by_side(adapters)
-        layout = Layout(prompts, self._heads)
-        memory = model.encoder({**layout.attending(causal=False), **weights, "ranks": ranks[layout.row_of]})
+        # The samples of one prompt share its pass through the encoder.
+        first: dict[tuple[object, ...], int] = {}
+        origins = [
+            first.setdefault((adapter, *prompt), row)
+            for row, (adapter, prompt) in enumerate(zip(adapters, prompts, strict=True))
+        ]
+        distinct, inverse = np.unique(origins, return_inverse=True)
+        layout = Layout([prompts[row] for row in distinct], self._heads)
+        memory = model.encoder({**layout.attending(causal=False), **weights, "ranks": ranks[distinct][layout.row_of]})
+        if len(distinct) < len(prompts):
+            memory = [part[inverse] for part in memory]
         self._state = {
             **{f"memory{number}": part for number, part in enumerate(memory)},
             **{f"cache{number}": np.zeros_like(part) for number, part in enumerate(memory)},
-            "memory_mask": length_mask(layout.lengths, memory[0].shape[2]),
+            "memory_mask": length_mask(layout.lengths[inverse], memory[0].shape[2]),
             "ranks": ranks,
             "numbers": np.arange(len(prompts)),
         }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emorl.models.batching import Rows, TextModel, map_distinct
+from emorl.models.batching import Rows, TextModel, length_batches, map_distinct, prefix_batches
 from emorl.models.int8.cache import Converted
 from emorl.models.int8.layout import Layout
 from emorl.models.int8.session import Session, side_by_side
@@ -13,6 +13,7 @@ from emorl.models.int8.session import Session, side_by_side
 
 class _Int8Model:
     kind: str
+    batches_of = staticmethod(length_batches)
 
     def __init__(self, sources: Sequence[str | Path], load: Callable[[], TextModel]) -> None:
         converted = Converted(self.kind, sources, load)
@@ -20,7 +21,7 @@ class _Int8Model:
         self._session = Session(converted.folder / "model.onnx")
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        return map_distinct(self._run, texts, self._tokenizer, side_by_side)
+        return map_distinct(self._run, texts, self._tokenizer, side_by_side, batches_of=self.batches_of)
 
     def _run(self, rows: Rows) -> np.ndarray:
         raise NotImplementedError
@@ -34,19 +35,20 @@ class MeanHidden(_Int8Model):
     def _run(self, rows: Rows) -> np.ndarray:
         layout = Layout(rows, self._heads)
         (hidden,) = self._session(layout.attending(causal=False))
-        return np.stack([part.mean(0) for part in np.split(hidden[: layout.count], layout.offsets[1:])])
+        return np.stack([hidden[row].mean(0) for row in layout.numbered])
 
 
 class Losses(_Int8Model):
     """For each text, the total loss of its tokens after the first, and their number."""
 
     kind = "language_model"
+    batches_of = staticmethod(prefix_batches)
 
     def _run(self, rows: Rows) -> np.ndarray:
-        counts = np.array([len(row) - 1 for row in rows])
-        # A blank has its first token alone, which stands in as its own target and is not counted.
-        layout = Layout([row[:-1] or row for row in rows], self._heads)
-        targets = Layout([row[1:] or row for row in rows], 1).inputs["tokens"]
-        (chosen,) = self._session({**layout.attending(causal=True), "targets": targets[:, None]})
-        totals = -np.add.reduceat(chosen[: layout.count, 0].astype(np.float64), layout.offsets) * (counts > 0)
-        return np.stack([totals, counts], 1)
+        layout = Layout([row[:-1] or row for row in rows], self._heads, shared=True)
+        # A blank has its first token alone, and nothing to predict.
+        wanted = [list(zip(numbers, row[1:], strict=False)) for numbers, row in zip(layout.numbered, rows, strict=True)]
+        targets = np.array([pair for row in wanted for pair in row], np.int64).reshape(-1, 2)
+        (chosen,) = self._session({**layout.attending(causal=True), "targets": targets})
+        by_row = np.split(chosen.astype(np.float64), np.cumsum([len(row) for row in wanted])[:-1])
+        return np.array([(-row.sum(), len(row)) for row in by_row])
