@@ -12,6 +12,7 @@ from emorl.models.batching import OnTexts, Rows, TextModel, map_distinct
 from emorl.models.seq2seq import decoder_prefix
 
 _TOKENS_A_BATCH = 1024
+_LEAST_IN_USE = 0.8  # of a batch's slots; dropping the rest copies the whole cache
 
 
 def pad_right(rows: Rows, pad_id: int, device: torch.device, width: int = 0) -> tuple[torch.Tensor, torch.Tensor]:
@@ -81,12 +82,15 @@ class TorchSteps:
     @torch.no_grad()
     def step(self, rows: Rows, starts: Sequence[int]) -> torch.Tensor:
         # Rows share a slot in the batch for as long as they have the same prompt and the same tokens.
-        distinct, self._slots = _numbered((slot, *row) for slot, row in zip(self._slots, rows, strict=True))
-        parents, tokens = self._mask.new_tensor(distinct).tensor_split([1], 1)
-        if parents[:, 0].tolist() != list(range(len(self._mask))):
-            self._hidden, self._mask = self._hidden[parents[:, 0]], self._mask[parents[:, 0]]
+        distinct, numbers = _numbered((slot, *row) for slot, row in zip(self._slots, rows, strict=True))
+        slots = [row[0] for row in distinct]
+        if len(set(slots)) < len(slots) or len(slots) < _LEAST_IN_USE * len(self._mask):
+            parents, slots = self._mask.new_tensor(slots), list(range(len(slots)))
+            self._hidden, self._mask = self._hidden[parents], self._mask[parents]
             if self._cache is not None:
-                self._cache.batch_select_indices(parents[:, 0])
+                self._cache.batch_select_indices(parents)
+        self._slots, tokens = [slots[number] for number in numbers], self._mask.new_zeros(len(self._mask), len(rows[0]))
+        tokens[slots] = self._mask.new_tensor(distinct)[:, 1:]
         output = self._model(
             encoder_outputs=BaseModelOutput(last_hidden_state=self._hidden),
             attention_mask=self._mask,

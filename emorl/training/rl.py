@@ -127,6 +127,8 @@ def train_rl(config: RLConfig) -> None:
     if {"emotion", "intensity"} & set(config.rewards):
         for name in config.styles:
             reward.scorer.check_emotion(Style.parse(name).emotion)
+    # Every model loads now, so that a wrong name fails before training starts.
+    reward(completions=train_rows["text"][:8], **train_rows[:8])
 
     model = load_warm_model(start).requires_grad_(True)
     lora = lora_config(model.config, config.lora_rank, config.lora_alpha) if config.lora_rank else None
