@@ -20,7 +20,7 @@ def _in_onnx_runtime(path, dtype, operator, weight, *scales, **attributes):
     graph = Graph()
     graph.output("y", graph(operator, graph.input("x", dtype), weight, *scales, **attributes))
     graph.save(path)
-    return _rate(partial(Session(path), {"x": np.ones((ROWS, INPUTS), dtype)}))
+    return _rate(partial(Session(lambda: path), {"x": np.ones((ROWS, INPUTS), dtype)}))
 
 
 def matmul_rates(folder):

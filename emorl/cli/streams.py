@@ -53,11 +53,17 @@ def _standard_input(column: str) -> Iterator[Table]:
         *lines, pending = pending.split(b"\n")
         if pending and not block:
             lines.append(pending)
-        try:
-            texts = [line.decode(sys.stdin.encoding).rstrip("\r") for line in lines]
-        except UnicodeDecodeError as error:
-            raise InputError(f"standard input is not {error.encoding} text") from error
-        yield table_of_lines("standard input", texts, column, count + 1)
+        texts, bad = [], None
+        for line in lines:
+            try:
+                texts.append(line.decode(sys.stdin.encoding).rstrip("\r"))
+            except UnicodeDecodeError as error:
+                bad = error
+                break
+        if texts or not bad:
+            yield table_of_lines("standard input", texts, column, count + 1)
+        if bad:
+            raise InputError(f"standard input, line {count + len(texts) + 1}: not {bad.encoding} text") from bad
         count += len(lines)
         if not block:
             return
@@ -112,10 +118,13 @@ def write(arguments: Namespace, pieces: Iterable[str]) -> None:
             print(piece, end="", flush=True)
         return
     path = Path(arguments.output)
-    with replacing(path) if arguments.overwrite and path.exists() else path.open("xb") as file:
-        for piece in ready:
-            file.write(piece.encode())
-            file.flush()
+    try:
+        with replacing(path) if arguments.overwrite and path.exists() else path.open("xb") as file:
+            for piece in ready:
+                file.write(piece.encode())
+                file.flush()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def aligned(rows: Iterable[Sequence[str]]) -> str:

@@ -78,11 +78,12 @@ class Generator:
         return TorchSeq2Seq(self._load(), device)
 
     def _decode(self, prompts: dict[Request, list[int]]) -> dict[Request, Candidate]:
-        sources, spaced = (
-            [self.model.tokenizer.encode(start + request.text, add_special_tokens=False).ids for request in prompts]
-            for start in ("", " ")  # the first word has other tokens when a rewrite puts words before it
-        )
-        own_tokens = [source + other for source, other in zip(sources, spaced, strict=True)]
+        sources = [self._tokens(request.text) for request in prompts]
+        # The first word has other tokens when a rewrite puts words before it.
+        own_tokens = [
+            source + self._tokens(f" {request.text} {request.text[:1].lower()}{request.text[1:]}")
+            for source, request in zip(sources, prompts, strict=True)
+        ]
         steps = self.model.start(
             list(prompts.values()), [self._adapters[request.style] for request in prompts], own_tokens
         )
@@ -90,6 +91,9 @@ class Generator:
         draws = list(map(_draws, prompts, limits)) if next(iter(prompts)).attempt else None
         completions = decode(steps, limits, draws, TEMPERATURE, sources)
         return dict(zip(prompts, map(self._candidate, completions), strict=True))
+
+    def _tokens(self, text: str) -> list[int]:
+        return self.model.tokenizer.encode(text, add_special_tokens=False).ids
 
     def _candidate(self, completion: Completion) -> Candidate:
         text = self.model.tokenizer.decode(completion.tokens).strip()

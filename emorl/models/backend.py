@@ -19,7 +19,8 @@ def default_device() -> str:
     try:  # without a driver there is no need to wait for torch
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
-        return "cpu"
+        if not os.path.exists("/dev/kfd"):  # AMD's, which torch also calls cuda
+            return "cpu"
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"

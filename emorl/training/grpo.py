@@ -27,7 +27,7 @@ from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, checked
 from emorl.rewards.naturalness import Naturalness
 from emorl.training.cpu import ReorderedWeights, reuse_freed_memory
 from emorl.training.grpo_config import Seq2SeqGRPOConfig, check_settings
-from emorl.training.packing import packed
+from emorl.training.packing import packed, use_one_gpu_a_process
 from emorl.training.progress import RewardProgress
 
 
@@ -48,6 +48,7 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
     ) -> None:
         args = copy.copy(args) if args else Seq2SeqGRPOConfig(output_dir="runs/grpo")
         check_settings(args)
+        use_one_gpu_a_process(args)
         _check_arguments(args, train_dataset, options)
         if isinstance(model, str | Path):
             model = load_seq2seq(model, **dict(args.model_init_kwargs or {}))

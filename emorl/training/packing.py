@@ -38,6 +38,11 @@ class Distinct:
         return output.index_select(0, self.of.flatten()).unflatten(0, self.of.shape)
 
 
+def use_one_gpu_a_process(args: Any) -> None:
+    """Trainer would otherwise split a batch among a machine's GPUs after its tokens were numbered."""
+    args._n_gpu = min(args.n_gpu, 1)
+
+
 @contextmanager
 def packed(
     model: Any, source: torch.Tensor, source_mask: torch.Tensor, target: torch.Tensor, target_lengths: list[int]

@@ -12,7 +12,7 @@ from emorl.models.loading import load_tokenizer
 from emorl.models.saved import WARM_START, SavedRewriter, copy_adapter
 from emorl.models.seq2seq import load_seq2seq, lora_config, remove_dropout
 from emorl.styles import PROMPT, Style
-from emorl.training.packing import packed
+from emorl.training.packing import packed, use_one_gpu_a_process
 from emorl.training.settings import HardwareDefaults
 from emorl.training.supervised import train_and_save
 
@@ -55,6 +55,7 @@ def train_warm_start(config: WarmStartConfig) -> None:
 
     tokenized = splits.map(tokenize, remove_columns=splits["train"].column_names)
     pad = DataCollatorForSeq2Seq(tokenizer)
+    use_one_gpu_a_process(config)
     config.remove_unused_columns = False
     trainer = _PackedTrainer(
         model,

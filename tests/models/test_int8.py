@@ -137,7 +137,7 @@ def test_the_largest_products_do_not_overflow_on_this_processor(tmp_path):
     graph, one, x = Graph(), np.float32(1), np.full((2, 64), 255, np.uint8)
     graph.output("y", graph("MatMulIntegerToFloat", graph.input("x", np.uint8), weight, one, one, domain=RUNTIME))
     graph.save(tmp_path / "product.onnx")
-    assert (Session(tmp_path / "product.onnx")({"x": x})[0] == x.astype(int) @ weight).all()
+    assert (Session(lambda: tmp_path / "product.onnx")({"x": x})[0] == x.astype(int) @ weight).all()
 
 
 def test_what_int8_cannot_run_takes_the_float32_path(warm_start, base, tmp_path):
@@ -154,6 +154,14 @@ def test_what_int8_cannot_run_takes_the_float32_path(warm_start, base, tmp_path)
     assert isinstance(Rewriter(saved.folder).generator.model, float32.TorchSeq2Seq)
 
 
+def test_two_names_that_the_hub_cache_lacks_do_not_share_a_conversion(tmp_path):
+    folders = {kind: tiny.save_model(kind, tmp_path / kind) for kind in ("bert", "roberta")}
+    first, second = (
+        MeanHidden([f"short-{kind}"], loader(folders[kind], hf.AutoModel))(["We left."]) for kind in folders
+    )
+    assert (first != second).any()
+
+
 def test_the_cache_converts_again_only_what_changed_or_broke_and_stays_small(tmp_path, monkeypatch):
     monkeypatch.setenv("EMORL_CACHE", str(tmp_path))
     monkeypatch.setattr(cache, "KEPT_MODELS", 1)
@@ -166,6 +174,9 @@ def test_the_cache_converts_again_only_what_changed_or_broke_and_stays_small(tmp
     assert (embed(), len(loads)) == (first, 1)
     os.truncate(next(cache_folder("int8").glob("*/model.onnx")), 10)
     assert (embed(), len(loads)) == (first, 2)
+    opened = MeanHidden([folder], loader(folder, hf.AutoModel))
+    shutil.rmtree(cache_folder("int8"))
+    assert opened(["We left."]).tolist() == first
     tiny.with_rough_weights(folder, hf.AutoModel)
     assert embed() != first and len(list(cache_folder("int8").iterdir())) == 1
     monkeypatch.setenv("EMORL_CACHE", str(Path(folder, "config.json")))

@@ -27,7 +27,7 @@ class _Lora(NamedTuple):
 
 class Adapters:
     def __init__(self, converted: Converted, folders: Sequence[str]) -> None:
-        self._base = load_file(converted.folder / "adaptable.safetensors")
+        self._base = load_file(converted.file("adaptable.safetensors"))
         self._layers = [name.removesuffix(".bias") for name in self._base if name.endswith(".bias")]
         self._weights = {folder: self._read(Path(folder)) for folder in folders}
         self._prepared = cache(self._prepare)

@@ -16,10 +16,10 @@ class Head:
     """With a shortlist, a row may write those tokens and its own."""
 
     def __init__(self, converted: Converted, shortlist: Sequence[int] | None) -> None:
-        self._session = Session(converted.folder / ("short_head.onnx" if shortlist else "head.onnx"))
+        self._session = Session(partial(converted.file, "short_head.onnx" if shortlist else "head.onnx"))
         self._shortlist = np.unique([*shortlist, converted.settings["end"]]) if shortlist else None
         if self._shortlist is not None:
-            self._by_token = {name: np.load(converted.folder / f"head_{name}.npy", mmap_mode="r") for name in _PARTS}
+            self._by_token = {name: np.load(converted.file(f"head_{name}.npy"), mmap_mode="r") for name in _PARTS}
             self._shared = self._columns(self._shortlist)
 
     def for_batch(self, own_tokens: Rows) -> tuple[Callable[[np.ndarray, np.ndarray], np.ndarray], np.ndarray | None]:

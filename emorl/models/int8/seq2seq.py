@@ -1,6 +1,7 @@
 """BART and T5 in int8, for `decode`."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,9 @@ class Int8Seq2Seq:
         converted = Converted("encoder_decoder", sources, load)
         self.tokenizer, self.settings = converted.tokenizer, converted.settings
         self.adapters, self.head = Adapters(converted, adapters), Head(converted, shortlist)
-        self.encoder, self.decoder = (Session(converted.folder / f"{name}.onnx") for name in ("encoder", "decoder"))
+        self.encoder, self.decoder = (
+            Session(partial(converted.file, f"{name}.onnx")) for name in ("encoder", "decoder")
+        )
 
     def start(self, prompts: Rows, adapters: Sequence[str | None], own_tokens: Rows) -> "_Int8Steps":
         """`own_tokens` are those that each row may write beside the shortlist."""

@@ -28,7 +28,7 @@ def side_by_side(function: Callable[[Item], Result], batches: Sequence[Item]) ->
 class Session:
     """Runs on every core or, under `side_by_side`, on its thread's one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Callable[[], Path]) -> None:
         self._path, self._lock = path, threading.Lock()
         self._by_cores: dict[int, Any] = {}
 
@@ -51,7 +51,7 @@ class Session:
                 options.enable_mem_pattern = False
                 # Idle threads would otherwise spin while another session, or torch, needs the cores.
                 options.add_session_config_entry("session.force_spinning_stop", "1")
-                self._by_cores[cores] = onnxruntime.InferenceSession(self._path, options, ["CPUExecutionProvider"])
+                self._by_cores[cores] = onnxruntime.InferenceSession(self._path(), options, ["CPUExecutionProvider"])
         return self._by_cores[cores]
 
 

@@ -1,6 +1,7 @@
 """Sentence embeddings and language-model losses in int8."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ class _Int8Model:
     def __init__(self, sources: Sequence[str | Path], load: Callable[[], TextModel]) -> None:
         converted = Converted(self.kind, sources, load)
         self._tokenizer, self._heads = converted.tokenizer, converted.settings["heads"]
-        self._session = Session(converted.folder / "model.onnx")
+        self._session = Session(partial(converted.file, "model.onnx"))
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         return map_distinct(self._run, texts, self._tokenizer, side_by_side, batches_of=self.batches_of)
