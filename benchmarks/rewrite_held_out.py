@@ -6,6 +6,7 @@ from pathlib import Path
 
 from emorl import Rewriter
 from emorl.data import catalog
+from emorl.inference.goal import DEFAULT_BEST_OF
 from emorl.styles import PAIRS
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -14,7 +15,7 @@ parser.add_argument("--split", choices=["dev", "test"], default="dev")
 parser.add_argument("--sentences", type=int, help="only the first so many")
 parser.add_argument("--model", help="default: the shipped rewriter")
 parser.add_argument("--warm-start", action="store_true", help="leave out the RL adapters")
-parser.add_argument("--best-of", type=int, default=1)
+parser.add_argument("--best-of", type=int, default=DEFAULT_BEST_OF)
 parser.add_argument("--precision", default="auto")
 arguments = parser.parse_args()
 

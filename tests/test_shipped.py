@@ -56,6 +56,16 @@ def test_a_row_has_the_same_bits_alone_and_among_other_lengths_and_styles(rewrit
     assert rewriter.scorer.score(UNSEEN)[::3] == [rewriter.scorer.score([text])[0] for text in UNSEEN[::3]]
 
 
+def test_the_dial_and_the_alternatives_on_the_command_line(rewriter, capsys):
+    ladder = rewriter.rewrite_records([TEXTS[0]] * 5, "fear", [0, 0.25, 0.5, 0.75, 1])
+    levels = [record.intensity for record in ladder]
+    assert levels == sorted(levels) and len(set(levels)) >= 3
+    command = ["rewrite", TEXTS[0], "--emotion", "fear", "-n", "3", "--keep", "opened the letter", "--max-chars", "64"]
+    assert main(command) == 0
+    rewrites = [line.split("\t")[0] for line in capsys.readouterr().out.splitlines()]
+    assert len(set(rewrites)) == 3 and all("opened the letter" in text and len(text) <= 64 for text in rewrites)
+
+
 def test_words_outside_the_shortlist_are_still_copied(rewriter):
     assert "xylophone quartet" in rewriter.rewrite("The xylophone quartet rehearsed in Tegucigalpa.", "joy", best_of=1)
 

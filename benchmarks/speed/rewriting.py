@@ -1,8 +1,10 @@
-"""Greedy rewriting with the model loaded. `default` is with the checks and retries of `best_of=4`."""
+"""Greedy rewriting with the model loaded. `default` is with the checks and retries of the default `best_of`."""
 
 import os
 
 from common import BART_SOURCE, BART_TARGET, BATCH, STYLE, batches, mixed_targets, result, sentences, timed, tokens
+
+from emorl.inference.goal import DEFAULT_BEST_OF
 
 SINGLES = 40
 
@@ -59,7 +61,7 @@ def bulk_mixed(folder):
 
 
 def bulk_default(folder):
-    return _measure(folder, _emorl(4, mixed_targets), None)
+    return _measure(folder, _emorl(DEFAULT_BEST_OF, mixed_targets), None)
 
 
 def bulk_ctranslate2(folder):
@@ -81,7 +83,7 @@ def single(folder):
 
 
 def single_default(folder):
-    return _measure(folder, _emorl(4), None, SINGLES, one_by_one=True)
+    return _measure(folder, _emorl(DEFAULT_BEST_OF), None, SINGLES, one_by_one=True)
 
 
 def single_ctranslate2(folder):

@@ -7,6 +7,7 @@ from typing import Any
 from emorl.cli.streams import aligned
 from emorl.data.table_files import read_table
 from emorl.evaluation.emotion import measure, summarize
+from emorl.evaluation.success import judged_figures
 from emorl.inference.rewriter import check_text
 from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.models.scorer import Scorer
@@ -33,6 +34,16 @@ def format_table(title: str, figures: dict[str, Any]) -> str:
     )
 
 
+def format_judged(figures: dict[str, Any]) -> str:
+    def shares(name: str) -> str:
+        return ", ".join(f"{key} {share:.1%}" for key, share in figures[name].items())
+
+    return (
+        f"By the judge\nsuccess: {figures['success']:.1%}\nfailures: {shares('failures')}\n"
+        f"in the target emotion: {shares('judge_accuracy_by_pair')}"
+    )
+
+
 def run(arguments: Namespace) -> None:
     table = read_table(arguments.input, arguments.column)
     sources, rewrites = table.read(arguments.column, check_text), table.read("rewrite", check_text)
@@ -44,11 +55,16 @@ def run(arguments: Namespace) -> None:
                 emotion = scorer.check_emotion(emotions[row].lower())
                 styles[row] = Style(emotion, parse_intensity(intensities[row] or "high"))
     models = SentenceSimilarity(precision=arguments.precision), LanguageModel(precision=arguments.precision)
-    figures = summarize(
-        measure([sources[i] for i in styles], [rewrites[i] for i in styles], [*styles.values()], scorer, *models)
-    )
+    rows = measure([sources[i] for i in styles], [rewrites[i] for i in styles], [*styles.values()], scorer, *models)
+    figures = summarize(rows)
+    if arguments.judge:
+        from emorl.models.judge import Judge
+
+        figures |= judged_figures(rows, Judge())
     if arguments.json:
         print(json.dumps(figures, indent=2))
     else:
         print(format_table("All outputs (the paper's Table 7)", figures), end="\n\n")
         print(format_table("Outputs in the target emotion (its Table 11)", figures["on_target"]))
+        if arguments.judge:
+            print(f"\n{format_judged(figures)}")

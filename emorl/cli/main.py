@@ -9,7 +9,7 @@ from pathlib import Path
 
 from emorl import __version__
 from emorl.errors import InputError
-from emorl.inference.rewriter import DEFAULT_BEST_OF
+from emorl.inference.goal import DEFAULT_BEST_OF
 from emorl.models.backend import PRECISIONS
 
 
@@ -39,10 +39,15 @@ def build_parser() -> argparse.ArgumentParser:
     rewrite.add_argument(
         "--best-of",
         type=int,
-        default=DEFAULT_BEST_OF,
         metavar="N",
-        help="try at most N candidates (default: %(default)s); 1 is greedy and unchecked",
+        help=f"try at most N candidates (default: {DEFAULT_BEST_OF} for each rewrite); 1 is greedy and unchecked",
     )
+    rewrite.add_argument("-n", type=int, help="show up to N distinct rewrites of one text, with their scores")
+    rewrite.add_argument("--seed", type=int, default=0, help="another number samples other candidates (default: 0)")
+    rewrite.add_argument(
+        "--keep", action="append", default=[], metavar="TERM", help="a term that must stay; may be repeated"
+    )
+    rewrite.add_argument("--max-chars", type=int, metavar="N", help="the most characters that a rewrite may have")
 
     score = command("score", "Give each emotion's probability and intensity.")
     _add_text_arguments(score)
@@ -51,6 +56,7 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--input", required=True, type=Path, help="a table with text, rewrite, emotion and intensity")
     evaluate.add_argument("--column", default="text", help="the column of sources (default: text)")
     evaluate.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    evaluate.add_argument("--judge", action="store_true", help="add the success rate, by a zero-shot judge (slow)")
     for scored in (score, evaluate):
         scored.add_argument("--scorer", help="a trained scorer's folder or hub id (default: the shipped scorer)")
     for running in (rewrite, score, evaluate):

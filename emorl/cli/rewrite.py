@@ -5,13 +5,15 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from emorl.cli import streams
 from emorl.data.documents import DOCUMENT_SUFFIXES, on_one_line
 from emorl.data.tables import TABLE_SUFFIXES, Table
 from emorl.errors import InputError
 from emorl.files import read_user_text
-from emorl.inference.rewriter import Rewrite, Rewriter, check_text
+from emorl.inference.rewriter import Rewriter, check_text
+from emorl.inference.rows import Rewrite
 from emorl.styles import Style, parse_intensity
 
 
@@ -37,6 +39,8 @@ def run(arguments: Namespace) -> None:
     is_document = streams.suffix(arguments.input) in DOCUMENT_SUFFIXES
     streams.check_files(arguments, DOCUMENT_SUFFIXES if is_document else (*TABLE_SUFFIXES, ".txt"))
     rewriter, report = Rewriter(arguments.model, precision=arguments.precision, progress=is_document), _Report()
+    if arguments.n is not None and (arguments.input or arguments.output or arguments.all):
+        raise InputError("-n takes one text, and no --input, --output or --all")
     if arguments.all:
         if arguments.input or arguments.output or arguments.emotion or arguments.intensity:
             raise InputError("--all takes one text, and no --input, --output, --emotion or --intensity")
@@ -45,7 +49,7 @@ def run(arguments: Namespace) -> None:
         arguments.intensity = parse_intensity(arguments.intensity or "high")
         if arguments.emotion:
             rewriter.check_emotion(arguments.emotion)
-        work = _document if is_document else _rows
+        work = _alternatives if arguments.n is not None else _document if is_document else _rows
     streams.write(arguments, work(rewriter, arguments, report))
     report.show()
 
@@ -56,11 +60,31 @@ def _required(emotion: str | None) -> str:
     return emotion
 
 
+def _options(arguments: Namespace) -> dict[str, Any]:
+    given = {name: getattr(arguments, name) for name in ("best_of", "keep", "max_chars", "seed")}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _alternatives(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator[str]:
+    target = _required(arguments.emotion), arguments.intensity
+    records = report.count(rewriter.alternatives(arguments.text, *target, arguments.n, **_options(arguments)))
+    if len(records) < arguments.n and records[0].status == "ok":
+        print(
+            f"only {len(records)} of the candidates passed; try another --seed or a higher --best-of", file=sys.stderr
+        )
+    for record in records:
+        scores = {"quality": record.quality, "probability": record.probability, "intensity": record.intensity}
+        yield (
+            "\t".join([on_one_line(record.rewrite), *(f"{k} {v:.2f}" for k, v in scores.items() if v is not None)])
+            + "\n"
+        )
+
+
 def _every_style(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator[str]:
     styles = sorted(map(Style.parse, rewriter.styles), key=lambda style: (style.emotion, style.intensity))
     emotions, intensities = [style.emotion for style in styles], [style.strength for style in styles]
     texts = [arguments.text] * len(styles)
-    records = report.count(rewriter.rewrite_records(texts, emotions, intensities, arguments.best_of, scores=False))
+    records = report.count(rewriter.rewrite_records(texts, emotions, intensities, scores=False, **_options(arguments)))
     rewrites = [on_one_line(r.rewrite) + ("" if r.status == "ok" else f"  [{r.status}]") for r in records]
     yield streams.aligned(zip(emotions, intensities, rewrites, strict=True))
 
@@ -70,8 +94,8 @@ def _document(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iter
         read_user_text(Path(arguments.input)),
         _required(arguments.emotion),
         arguments.intensity,
-        arguments.best_of,
         markdown=streams.suffix(arguments.input) == ".md",
+        **_options(arguments),
     )
     report.count(records)
     yield document
@@ -88,10 +112,10 @@ def _targets(rewriter: Rewriter, table: Table, texts: list[str], arguments: Name
     for text, emotion, intensity, line in zip(texts, emotions, intensities, table.line_numbers, strict=True):
         with table.naming_line(line):
             # A row with no text needs no target.
-            name = rewriter.styles[0]
+            style = Style.parse(rewriter.styles[0])
             if text.strip():
-                name = rewriter.style_for(_required(emotion or arguments.emotion), intensity or arguments.intensity)
-            styles.append(Style.parse(name))
+                style = rewriter.style_for(_required(emotion or arguments.emotion), intensity or arguments.intensity)
+            styles.append(style)
     return styles
 
 
@@ -107,7 +131,7 @@ def _rows(rewriter: Rewriter, arguments: Namespace, report: _Report) -> Iterator
 
     def rewritten() -> Iterator[tuple[Table, dict[str, list[str]]]]:
         for table, requests in streams.read_rows(arguments, parse):
-            records = report.count(rewriter.rewrite_records(*requests, arguments.best_of, scores=False))
+            records = report.count(rewriter.rewrite_records(*requests, scores=False, **_options(arguments)))
             yield table, {"rewrite": [r.rewrite for r in records], "status": [r.status for r in records]}
 
     if table_format:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from emorl.data import mixtures
 from emorl.data.corpora import READERS
-from emorl.data.demos import read_demo_sources, read_demos
+from emorl.data.demos import read_corrections, read_demo_sources, read_demos, read_plain_demos, read_ratings
 from emorl.data.manifest import pinned_files
 from emorl.data.splits import Splits, hold_out_a_tenth
 from emorl.data.table_files import read_table
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 BUILT: dict[str, tuple[Callable[..., Splits], tuple[str, ...]]] = {
     "demos": (read_demos, ()),
     "demo-sources": (read_demo_sources, ()),
+    "plain-demos": (read_plain_demos, ()),
+    "ratings": (read_ratings, ()),
+    "corrections": (read_corrections, ()),
     "emotions": (mixtures.emotions, (*mixtures.LABELLED_CORPORA, "semeval2018-ei-reg")),
     "intensity": (mixtures.intensity, ("semeval2018-ei-reg",)),
     "sources": (mixtures.sources, mixtures.SOURCE_CORPORA),
@@ -37,7 +40,7 @@ def terms(name: str) -> list[str]:
         licences = "; ".join(dict.fromkeys(file.licence for file in files))
         credits = "; ".join(dict.fromkeys(file.credit for file in files))
         lines.append(f"{corpus}: {licences} ({credits})")
-    return lines or [f"{name}: model-written for emorl; Apache-2.0"]
+    return lines or [f"{name}: model-written or model-labelled for emorl; Apache-2.0"]
 
 
 def load(name: str, **options: Any) -> "DatasetDict":

@@ -1,35 +1,58 @@
-"""The model-written demonstrations that ship in the package."""
+"""The model-written demonstrations, and the model-labelled ratings, that ship in the package."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
+from emorl.data.splits import Splits
 from emorl.styles import PAIRS
 
 DEV_EVERY = 40
+_RATINGS_DEV_EVERY = 10
 
 
-def read_demo_sources() -> dict[str, list[dict[str, Any]]]:
+def _read(name: str) -> list[dict[str, Any]]:
+    return list(map(json.loads, Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()))
+
+
+def read_demo_sources(file: str = "demos.jsonl") -> Splits:
     """One row a source sentence, with its eight rewrites. Split by source, so no pair leaks into dev."""
-    lines = Path(__file__).with_name("demos.jsonl").read_text(encoding="utf-8").splitlines()
-    splits: dict[str, list[dict[str, Any]]] = {"train": [], "dev": []}
-    for number, row in enumerate(map(json.loads, lines), 1):
+    splits: Splits = {"train": [], "dev": []}
+    for number, row in enumerate(_read(file), 1):
         splits["train" if number % DEV_EVERY else "dev"].append({"text": row.pop("source"), **row})
     return splits
 
 
-def read_demos() -> dict[str, list[dict[str, Any]]]:
+def read_demos(file: str = "demos.jsonl") -> Splits:
     """One row a rewrite."""
     return {
         split: [
-            {
-                "text": row["text"],
-                "emotion": style.emotion,
-                "intensity": style.intensity,
-                "rewrite": row[f"{style.emotion}_{style.strength}"],
-            }
+            {"text": row["text"], "emotion": style.emotion, "intensity": style.intensity, "rewrite": rewrite}
             for row in rows
             for style in PAIRS
+            if (rewrite := row.get(f"{style.emotion}_{style.strength}"))  # one that failed a guard is left out
         ]
-        for split, rows in read_demo_sources().items()
+        for split, rows in read_demo_sources(file).items()
     }
+
+
+def read_plain_demos() -> Splits:
+    return read_demos("plain_demos.jsonl")
+
+
+def read_corrections() -> Splits:
+    """The raters' corrections, and the rewrites that they rated 5."""
+    return {split: [row for row in rows if row["rating"] == 5] for split, rows in read_ratings().items()}
+
+
+def read_ratings() -> Splits:
+    """One row a rated rewrite. A rater's correction is a row rated 5, and is left out of dev as too easy to tell."""
+    splits: Splits = {"train": [], "dev": []}
+    for group in _read("ratings.jsonl"):
+        split = "train" if zlib.crc32(group["text"].encode()) % _RATINGS_DEV_EVERY else "dev"
+        rated, correction = group.pop("rated"), group.pop("correction", None)
+        splits[split] += [{**group, "rewrite": text, "rating": rating, "corrected": False} for text, rating in rated]
+        if correction and split == "train":
+            splits[split].append({**group, "rewrite": correction, "rating": 5, "corrected": True})
+    return splits

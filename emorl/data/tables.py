@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,12 @@ def canonical(name: str) -> str:
 
 def _as_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell, ensure_ascii=False)
+
+
+def _rating(cell: str) -> int:
+    if not re.fullmatch(r"[1-5]([.,]0+)?", cell.strip()):
+        raise InputError(f"a rating must be a whole number from 1 to 5, not {cell!r}")
+    return int(cell.strip()[0])
 
 
 @dataclass
@@ -59,7 +66,11 @@ class Table:
 
     def records(self, columns: Sequence[str]) -> list[dict[str, Any]]:
         """The named columns of each row that has a text, for training."""
-        parsers: dict[str, Callable[[str], Any]] = {"emotion": canonical, "intensity": parse_intensity}
+        parsers: dict[str, Callable[[str], Any]] = {
+            "emotion": canonical,
+            "intensity": parse_intensity,
+            "rating": _rating,
+        }
         cells = [self.read(column, parsers.get(column, str.strip)) for column in columns]
         return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True) if row[0]]
 

@@ -1,7 +1,7 @@
 """Emotion rewrites, measured as in the paper's Tables 7 and 11."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -11,7 +11,8 @@ from emorl.errors import InputError
 from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.models.scorer import Scorer
 from emorl.rewards.facts import broken_fact
-from emorl.rewards.guards import is_near_copy, stutters
+from emorl.rewards.guards import is_near_copy, only_adds, stutters
+from emorl.rewards.words import added_words
 from emorl.styles import Style
 
 _ROWS_A_CHUNK = 1024
@@ -86,20 +87,34 @@ def _figures(rows: Sequence[Measured]) -> dict[str, Any]:
         "facts_kept": _mean(not broken_fact(row.source, row.rewrite) for row in rows),
         "stutter_rate": _mean(stutters(row.source, row.rewrite) for row in rows),
         "copy_rate": _mean(is_near_copy(row.source, row.rewrite) for row in rows),
+        "addition_rate": _mean(only_adds(row.source, row.rewrite) for row in rows),
     }
+
+
+def _commonest_added(rows: Sequence[Measured]) -> dict[str, Any]:
+    counts = Counter(word for row in rows for word in sorted(added_words(row.source, row.rewrite)))
+    word, count = counts.most_common(1)[0] if counts else (None, 0)
+    return {"commonest_added_word": word, "commonest_added_share": count / len(rows)}
+
+
+def _high_above_low(rows: Sequence[Measured]) -> float | None:
+    """Among the sources that were rewritten at both ends of an emotion."""
+    low = {(row.source, row.style.emotion): row.intensity for row in rows if row.style.strength == "low"}
+    high = {(row.source, row.style.emotion): row.intensity for row in rows if row.style.strength == "high"}
+    return _mean(high[key] > low[key] for key in high.keys() & low.keys())
 
 
 def _table(rows: Sequence[Measured]) -> dict[str, Any]:
     by_pair = defaultdict(list)
     for row in rows:
         by_pair[row.style.name].append(row)
-    pairs = {name: _figures(by_pair[name]) for name in sorted(by_pair)}
+    pairs = {name: _figures(by_pair[name]) | _commonest_added(by_pair[name]) for name in sorted(by_pair)}
     gaps = [
         pairs[f"{emotion}-high"]["intensity"] - pairs[f"{emotion}-low"]["intensity"]
         for emotion in sorted({row.style.emotion for row in rows})
         if {f"{emotion}-high", f"{emotion}-low"} <= pairs.keys()
     ]
-    return {**_figures(rows), "intensity_gap": _mean(gaps), "pairs": pairs}
+    return {**_figures(rows), "intensity_gap": _mean(gaps), "high_above_low": _high_above_low(rows), "pairs": pairs}
 
 
 def summarize(rows: Sequence[Measured]) -> dict[str, Any]:

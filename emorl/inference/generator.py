@@ -5,7 +5,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 from emorl.models.backend import Backend
@@ -29,12 +28,13 @@ class Request:
     text: str
     style: str  # the name of a trained style
     attempt: int = 0  # 0 is greedy; each other number is a fixed sample
+    seed: int = 0
 
 
 @dataclass(frozen=True)
 class Candidate:
     text: str
-    likelihood: float = 0.0  # of a sample: the mean log-probability of its tokens
+    likelihood: float = 0.0  # the log-probability of its tokens
     failure: str | None = None
 
 
@@ -98,10 +98,10 @@ class Generator:
     def _candidate(self, completion: Completion) -> Candidate:
         text = self.model.tokenizer.decode(completion.tokens).strip()
         failure = "the rewrite was cut off" if not completion.finished else None if text else "the rewrite was empty"
-        return Candidate(text, fmean(completion.log_probabilities or [0]), failure)
+        return Candidate(text, sum(completion.log_probabilities), failure)
 
 
 def _draws(request: Request, count: int) -> list[float]:
     """Seeded by the request alone, so a row's result depends neither on its neighbours nor on earlier calls."""
-    generator = random.Random(zlib.crc32(f"{request.attempt} {request.style} {request.text}".encode()))
+    generator = random.Random(zlib.crc32(f"{request.seed} {request.attempt} {request.style} {request.text}".encode()))
     return [generator.random() for _ in range(count)]

@@ -3,43 +3,31 @@
 import re
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from tqdm.auto import tqdm
 
-from emorl.data.documents import as_model_input, document_spans, replace_spans, unit_spans, with_line_breaks_of
+from emorl.data.documents import document_spans, replace_spans
 from emorl.errors import InputError, unknown_name
+from emorl.inference.generator import Generator
+from emorl.inference.goal import DEFAULT_BEST_OF, MAX_BEST_OF, Controls, Goal, check_count
+from emorl.inference.rows import Rewrite, Row
+from emorl.inference.selection import Choice, Selector
 from emorl.models.backend import Backend, core_count
+from emorl.models.editor import Editor
 from emorl.models.saved import SavedRewriter
-from emorl.styles import Style, parse_intensity
+from emorl.models.scorer import Scorer
+from emorl.styles import NAMED_INTENSITIES, Style, parse_intensity
 
-if TYPE_CHECKING:
-    from emorl.inference.generator import Candidate, Generator
-    from emorl.models.scorer import Scorer
-
-DEFAULT_BEST_OF = 4
-MAX_BEST_OF = 64
-MAX_UNIT_WORDS = 40  # the demonstrations stop at 34
 MAX_TEXT_CHARACTERS = 100_000
 _UNITS_A_CORE = 256  # between updates of the progress bar
 
 Intensity = str | float
 Emotions = str | Sequence[str]
 Intensities = Intensity | Sequence[Intensity]
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    text: str
-    rewrite: str
-    status: str  # `ok`, or why the text came back unchanged
-    style: str  # the trained style that served the request
-    probability: float | None = None  # of the target emotion in the rewrite, by the scorer
-    intensity: float | None = None
 
 
 def check_text(text: Any) -> str:
@@ -88,25 +76,36 @@ class Rewriter:
             raise unknown_name("emotion", emotion, known)
         return name
 
-    def style_for(self, emotion: str, intensity: Intensity = "high") -> str:
-        """The trained style that serves a request: that of the emotion at the nearer end of the dial."""
+    def style_for(self, emotion: str, intensity: Intensity = "high") -> Style:
+        """The point on the dial that serves a request. If only the nearer end is trained, that end."""
         wanted = Style(self.check_emotion(emotion), parse_intensity(intensity))
         if wanted.name not in self.saved.styles:
             raise InputError(f"this model has no {wanted.name}; it has {', '.join(self.styles)}")
-        return wanted.name
+        has_both_ends = all(f"{wanted.emotion}-{end}" in self.saved.styles for end in NAMED_INTENSITIES)
+        return wanted if has_both_ends else Style.parse(wanted.name)
 
     @overload
-    def rewrite(self, texts: str, emotion: str, intensity: Intensity = ..., best_of: int = ...) -> str: ...  # type: ignore[overload-overlap]
+    def rewrite(
+        self, texts: str, emotion: str, intensity: Intensity = ..., best_of: int = ..., **controls: Any
+    ) -> str: ...
     @overload
     def rewrite(
-        self, texts: Iterable[str], emotion: Emotions, intensity: Intensities = ..., best_of: int = ...
+        self, texts: Iterable[str], emotion: Emotions, intensity: Intensities = ..., best_of: int = ..., **controls: Any
     ) -> list[str]: ...
     def rewrite(
-        self, texts: Iterable[str], emotion: Emotions, intensity: Intensities = "high", best_of: int = DEFAULT_BEST_OF
+        self,
+        texts: Iterable[str],
+        emotion: Emotions,
+        intensity: Intensities = "high",
+        best_of: int = DEFAULT_BEST_OF,
+        **controls: Any,
     ) -> str | list[str]:
-        """A rewrite for each text; a str gives a str. `emotion` and `intensity` may be lists, with a value a text."""
-        rewrites = [record.rewrite for record in self.rewrite_records(texts, emotion, intensity, best_of, scores=False)]
-        return rewrites[0] if isinstance(texts, str) else rewrites
+        """A rewrite for each text; a str gives a str. `emotion` and `intensity` may be lists, with a value a text.
+
+        The controls are `keep` (terms that must stay), `max_chars` and `seed`.
+        """
+        records = self.rewrite_records(texts, emotion, intensity, best_of, scores=False, **controls)
+        return records[0].rewrite if isinstance(texts, str) else [record.rewrite for record in records]
 
     def rewrite_records(
         self,
@@ -115,16 +114,36 @@ class Rewriter:
         intensity: Intensities = "high",
         best_of: int = DEFAULT_BEST_OF,
         scores: bool = True,
+        **controls: Any,
     ) -> list[Rewrite]:
         """As `rewrite`, with each row's status and scores."""
-        rows = [check_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
-        emotions = _for_each_row("emotion", emotion, len(rows))
-        styles = list(map(self.style_for, emotions, _for_each_row("intensity", intensity, len(rows))))
-        if not isinstance(best_of, int) or not 1 <= best_of <= MAX_BEST_OF:
-            raise InputError(f"best_of must be a whole number from 1 to {MAX_BEST_OF}, not {best_of!r}")
+        checked = Controls.of(**controls)
+        texts = [check_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
+        emotions = _for_each_row("emotion", emotion, len(texts))
+        styles = map(self.style_for, emotions, _for_each_row("intensity", intensity, len(texts)))
+        rows = [Row(text, style, checked) for text, style in zip(texts, styles, strict=True)]
         with self._lock:
-            records = self._rewrite_rows(rows, styles, best_of)
+            chosen = self._choose(rows, best_of)
+            records = [row.record(chosen) for row in rows]
             return self._with_scores(records) if scores else records
+
+    def alternatives(
+        self,
+        text: str,
+        emotion: str,
+        intensity: Intensity = "high",
+        n: int = 3,
+        best_of: int | None = None,
+        **controls: Any,
+    ) -> list[Rewrite]:
+        """Up to `n` distinct rewrites with their scores, the best first; if none passes, the text and the reason."""
+        check_count("n", n, MAX_BEST_OF)
+        row = Row(check_text(text), self.style_for(emotion, intensity), Controls.of(**controls))
+        with self._lock:
+            tried = min(DEFAULT_BEST_OF * n, MAX_BEST_OF) if best_of is None else best_of
+            chosen = self._choose([row], tried, kept=n)
+            records = {record.rewrite: record for record in (row.record(chosen, place) for place in range(n))}
+            return self._with_scores(list(records.values()))
 
     def rewrite_document(
         self,
@@ -133,62 +152,42 @@ class Rewriter:
         intensity: Intensity = "high",
         best_of: int = DEFAULT_BEST_OF,
         markdown: bool = False,
+        **controls: Any,
     ) -> tuple[str, list[Rewrite]]:
         """The document with each sentence of prose rewritten in place, and a record for each sentence."""
         self.style_for(emotion, intensity)
         spans = document_spans(document, markdown)
-        records = self.rewrite_records([document[a:b] for a, b in spans], emotion, intensity, best_of, scores=False)
+        sentences = [document[a:b] for a, b in spans]
+        records = self.rewrite_records(sentences, emotion, intensity, best_of, scores=False, **controls)
         return replace_spans(document, spans, [record.rewrite for record in records]), records
 
     @cached_property
-    def generator(self) -> "Generator":
-        from emorl.inference.generator import Generator
-
+    def generator(self) -> Generator:
         return Generator(self.saved, self.backend)
 
     @cached_property
-    def scorer(self) -> "Scorer":
-        from emorl.models.scorer import Scorer
-
+    def scorer(self) -> Scorer:
         return Scorer(None, self.backend.device, self.backend.precision)
 
-    def _rewrite_rows(self, texts: list[str], styles: list[str], best_of: int) -> list[Rewrite]:
-        spans = [
-            [(a, b) for a, b in unit_spans(text, MAX_UNIT_WORDS) if any(map(str.isalpha, text[a:b]))] for text in texts
-        ]
-        keys = [
-            [(as_model_input(text[a:b]), style) for a, b in own]
-            for text, style, own in zip(texts, styles, spans, strict=True)
-        ]
-        chosen = self._rewrite_units(set(chain.from_iterable(keys)), best_of)
-        records = []
-        for text, style, own, own_keys in zip(texts, styles, spans, keys, strict=True):
-            originals, candidates = [text[a:b] for a, b in own], [chosen[key] for key in own_keys]
-            pieces = [
-                original if candidate.failure else with_line_breaks_of(original, candidate.text)
-                for original, candidate in zip(originals, candidates, strict=True)
-            ]
-            rewrite = replace_spans(text, own, pieces)
-            reason = (candidates[0].failure or "the model changed nothing") if candidates else "no words to rewrite"
-            records.append(Rewrite(text, rewrite, "ok" if rewrite != text else f"unchanged: {reason}", style))
-        return records
+    @cached_property
+    def editor(self) -> Editor:
+        return Editor(None, self.backend.device, self.backend.precision)
 
-    def _rewrite_units(self, units: set[tuple[str, str]], best_of: int) -> dict[tuple[str, str], "Candidate"]:
-        from emorl.inference.generator import Request
-        from emorl.inference.selection import choose
-
+    def _choose(self, rows: list[Row], best_of: int, kept: int = 1) -> dict[Goal, list[Choice]]:
+        check_count("best_of", best_of, MAX_BEST_OF)
         # By length, so that the rows of a batch end together.
-        ordered = sorted(units, key=lambda unit: (len(unit[0]), unit))
-        chosen: dict[tuple[str, str], Candidate] = {}
+        goals = sorted(dict.fromkeys(goal for row in rows for goal in row.goals), key=lambda goal: len(goal.text))
+        chosen: dict[Goal, list[Choice]] = {}
         size = _UNITS_A_CORE * core_count()
-        with tqdm(total=len(ordered), unit="sentence", delay=3, disable=None if self.progress else True) as bar:
-            for start in range(0, len(ordered), size):
-                chunk = ordered[start : start + size]
-                requests = [Request(*unit) for unit in chunk]
-                found = (
-                    choose(requests, self.generator, self.scorer, best_of) if best_of > 1 else self.generator(requests)
+        with tqdm(total=len(goals), unit="sentence", delay=3, disable=None if self.progress else True) as bar:
+            for start in range(0, len(goals), size):
+                chunk, select = (
+                    goals[start : start + size],
+                    Selector(self.generator, lambda: (self.scorer, self.editor)),
                 )
-                chosen.update(zip(chunk, found, strict=True))
+                chosen.update(
+                    (goal, own[:kept]) for goal, own in zip(chunk, select(chunk, best_of, kept > 1), strict=True)
+                )
                 bar.update(len(chunk))
         return chosen
 

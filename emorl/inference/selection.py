@@ -1,60 +1,142 @@
-"""Choosing a rewrite: decode greedily, check cheaply, and sample more only for the rows that fail."""
+"""Choosing a rewrite: decode greedily, and sample more only for the rows whose first is not good enough."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from emorl.inference.generator import Candidate, Request
+from emorl.inference.goal import Goal
+from emorl.models.editor import Editor
 from emorl.models.scorer import Scorer
 from emorl.rewards import guards
 from emorl.rewards.facts import broken_fact
 from emorl.styles import Style
 
+GOOD_ENOUGH = 0.5  # the merit at which the greedy rewrite ends the search
+# Fitted on the editor's dev ratings: the policy's own doubt tells as much about a rewrite as the editor does.
+_LIKELIHOOD_WEIGHT, _LOG_ODDS_OFFSET = 0.25, 1.3
+_INTENSITY_WEIGHT = 3.0  # more widens the gap between low and high, and costs quality
+_LOW_ENOUGH, _HIGH_ENOUGH = 0.4, 0.8
+_ADDITION_COST = 0.1
+_DIAL_PULL = 25.0
+
 
 @dataclass(frozen=True)
-class _Judged:
-    candidate: Candidate
+class Choice:
+    """A candidate. The scores are there if it passed the guards, and the models know its emotion."""
+
+    text: str
+    failure: str | None = None
+    likelihood: float = 0.0
+    merit: float = 0.0
     in_emotion: bool = True
-    probability: float = 1.0
+    quality: float | None = None  # the chance that an editor keeps it
+    intensity: float | None = None
 
     @property
-    def rank(self) -> tuple[bool, bool, float]:
-        """Among those in the emotion, the policy's own favourite reads best; among the rest, the nearest miss."""
-        preference = self.candidate.likelihood if self.in_emotion else self.probability
-        return not self.candidate.failure, self.in_emotion, preference
+    def rank(self) -> tuple[bool, bool, float, float]:
+        return not self.failure, self.in_emotion, self.merit, self.likelihood
+
+    @property
+    def is_good(self) -> bool:
+        return not self.failure and self.in_emotion and (self.quality is None or self.merit >= GOOD_ENOUGH)
 
 
-def _fault(source: str, rewrite: str) -> str | None:
-    if fact := broken_fact(source, rewrite):
+def _fault(goal: Goal, rewrite: str) -> str | None:
+    if fact := broken_fact(goal.text, rewrite):
         return f"the rewrite {fact}"
-    if guards.stutters(source, rewrite):
+    if guards.stutters(goal.text, rewrite):
         return "the rewrite repeated itself"
-    if guards.padding(source, rewrite) < 0.3:
+    if guards.voice(goal.text, rewrite) < 1:
+        return "the rewrite brought in a narrator"
+    if guards.padding(goal.text, rewrite) < 0.3:
         return "the rewrite added or dropped too much"
-    return None
+    return "the model changed nothing" if rewrite == goal.text else goal.unmet_by(rewrite)
 
 
-def _judge(requests: Sequence[Request], candidates: Sequence[Candidate], scorer: Scorer) -> list[_Judged]:
-    judged = [
-        _Judged(replace(candidate, failure=candidate.failure or _fault(request.text, candidate.text)))
-        for request, candidate in zip(requests, candidates, strict=True)
-    ]
-    emotions = [Style.parse(request.style).emotion for request in requests]
-    rows = [i for i, row in enumerate(judged) if not row.candidate.failure and emotions[i] in scorer.emotions]
-    if rows:
-        scores = scorer.on_target([candidates[i].text for i in rows], [emotions[i] for i in rows])
-        for i, hit, probability in zip(rows, scores.hit.tolist(), scores.probability.tolist(), strict=True):
-            judged[i] = _Judged(judged[i].candidate, hit, probability)
-    return judged
+def _shortfall(style: Style, intensity: float) -> float:
+    return max(_HIGH_ENOUGH - intensity if style.strength == "high" else intensity - _LOW_ENOUGH, 0)
 
 
-def choose(
-    requests: Sequence[Request], generate: Callable[[Sequence[Request]], list[Candidate]], scorer: Scorer, best_of: int
-) -> list[Candidate]:
-    best = dict(zip(requests, _judge(requests, generate(requests), scorer), strict=True))
-    failed = [request for request, row in best.items() if row.candidate.failure or not row.in_emotion]
-    retries = [replace(request, attempt=attempt) for request in failed for attempt in range(1, best_of)]
-    for retry, row in zip(retries, _judge(retries, generate(retries), scorer), strict=True):
-        request = replace(retry, attempt=0)
-        if not row.candidate.failure and row.rank > best[request].rank:
-            best[request] = row
-    return [best[request].candidate for request in requests]
+def _along_the_dial(goal: Goal, low: list[Choice], high: list[Choice]) -> list[Choice]:
+    """Ranks the candidates of both ends by nearness to a point between the ends' own choices.
+
+    Neither the candidates nor their merits depend on the dial, so turning it up never gives a weaker rewrite.
+    """
+    start, end = low[0].intensity, high[0].intensity
+    if start is None or end is None or start >= end:
+        return high if goal.style.strength == "high" else low
+    point = start + goal.style.intensity * (end - start)
+
+    def fit(choice: Choice) -> tuple[bool, bool, float]:
+        if choice.intensity is None:
+            return False, False, -math.inf
+        distance = (choice.intensity - point) / max(end - start, 0.01)
+        return start <= choice.intensity <= end, choice.in_emotion, (choice.quality or 0) - _DIAL_PULL * distance**2
+
+    return sorted(low + high, key=fit, reverse=True)
+
+
+class Selector:
+    """`judges` gives the scorer and the editor, which greedy decoding never asks for."""
+
+    def __init__(
+        self, generate: Callable[[Sequence[Request]], list[Candidate]], judges: Callable[[], tuple[Scorer, Editor]]
+    ) -> None:
+        self._generate, self._judges = generate, judges
+
+    def __call__(self, goals: Sequence[Goal], best_of: int, several: bool = False) -> list[list[Choice]]:
+        """Each goal's distinct candidates, the best first. With `several`, a good first one does not end the search."""
+        if best_of == 1:
+            greedy = self._generate([Request(goal.text, goal.style.name) for goal in goals])
+            return [[Choice(c.text, c.failure or goal.unmet_by(c.text))] for goal, c in zip(goals, greedy, strict=True)]
+        found: dict[Goal, list[Choice]] = {end: [] for goal in goals for end in goal.ends}
+        self._add(found, [(goal, 0) for goal in found])
+        settled = {goal for goal, (first,) in found.items() if first.is_good}
+        thorough = {end for goal in goals for end in goal.ends if several or len(goal.ends) > 1}
+        self._add(found, [(goal, n) for goal in found if goal not in settled - thorough for n in range(1, best_of)])
+        for goal, choices in found.items():
+            start = int(goal in settled)  # a good greedy rewrite stays first, as it is when nothing is sampled
+            choices[start:] = sorted(choices[start:], key=lambda choice: choice.rank, reverse=True)
+        ends = [[found[end] for end in goal.ends] for goal in goals]
+        return [
+            _distinct(own[0] if len(own) == 1 else _along_the_dial(goal, *own))
+            for goal, own in zip(goals, ends, strict=True)
+        ]
+
+    def _add(self, found: dict[Goal, list[Choice]], attempts: list[tuple[Goal, int]]) -> None:
+        candidates = self._generate(
+            [Request(goal.text, goal.style.name, n, goal.controls.seed) for goal, n in attempts]
+        )
+        known = set.intersection(*(set(judge.emotions) for judge in self._judges()))
+        to_score = []
+        for (goal, _), candidate in zip(attempts, candidates, strict=True):
+            if all(candidate.text != earlier.text for earlier in found[goal]):
+                failure = candidate.failure or _fault(goal, candidate.text)
+                found[goal].append(Choice(candidate.text, failure, candidate.likelihood))
+                if not failure and goal.style.emotion in known:
+                    to_score.append((goal, len(found[goal]) - 1))
+        scored = self._scored([goal for goal, _ in to_score], [found[goal][place] for goal, place in to_score])
+        for (goal, place), choice in zip(to_score, scored, strict=True):
+            found[goal][place] = choice
+
+    def _scored(self, goals: list[Goal], unscored: list[Choice]) -> Iterable[Choice]:
+        if not goals:
+            return
+        (scorer, editor), texts = self._judges(), [choice.text for choice in unscored]
+        target = scorer.on_target(texts, [goal.style.emotion for goal in goals])
+        kept = editor([goal.text for goal in goals], texts, [goal.style for goal in goals])
+        odds = np.exp(_LOG_ODDS_OFFSET + _LIKELIHOOD_WEIGHT * np.array([choice.likelihood for choice in unscored]))
+        qualities = kept * odds / (kept * odds + 1 - kept)
+        columns = (column.tolist() for column in (qualities, target.hit, target.probability, target.intensity))
+        for goal, text, quality, hit, probability, intensity in zip(goals, texts, *columns, strict=True):
+            merit = quality - _INTENSITY_WEIGHT * _shortfall(goal.style, intensity)
+            merit -= _ADDITION_COST * guards.only_adds(goal.text, text)
+            yield Choice(text, None, 0.0, merit if hit else merit + probability, hit, quality, intensity)
+
+
+def _distinct(choices: list[Choice]) -> list[Choice]:
+    first: dict[str, Choice] = {}
+    return [choice for choice in choices if first.setdefault(choice.text, choice) is choice]

@@ -27,15 +27,19 @@ class Steps(Protocol):
 @dataclass
 class Completion:
     tokens: list[int] = field(default_factory=list)  # with the end token, without the decoder's prefix
-    log_probabilities: list[float] = field(default_factory=list)  # of a sample's tokens; none if greedy
+    log_probabilities: list[float] = field(default_factory=list)
     finished: bool = False
 
 
-def _sample(arrays: Any, logits: Any, draws: list[float], temperature: float) -> tuple[list[int], list[float]]:
+def _pick(arrays: Any, logits: Any, draws: list[float] | None, temperature: float) -> tuple[list[int], list[float]]:
+    """Each row's token and its log-probability."""
     weights = arrays.exp((logits - arrays.amax(logits, 1)[:, None]) / temperature)
     cumulative = weights.cumsum(1)
-    points = (1 - arrays.asarray(draws, dtype=logits.dtype, device=logits.device)) * cumulative[:, -1]
-    tokens = (cumulative < points[:, None]).sum(1).tolist()
+    if draws is None:
+        tokens = logits.argmax(1).tolist()
+    else:
+        points = (1 - arrays.asarray(draws, dtype=logits.dtype, device=logits.device)) * cumulative[:, -1]
+        tokens = (cumulative < points[:, None]).sum(1).tolist()
     return tokens, arrays.log(weights[range(len(tokens)), tokens] / cumulative[:, -1]).tolist()
 
 
@@ -73,12 +77,8 @@ def decode(
             for row, n, guess, tokens in zip(rows, done, guesses, fed, strict=True)
             for position in range(n + len(guess) + 1 - len(tokens), n + len(guess) + 1)
         ]
-        log_probabilities: list[float] = []
-        if draws is None:
-            chosen = logits.argmax(1).tolist()
-        else:
-            points = [draws[row][position] for row, position in places]
-            chosen, log_probabilities = _sample(steps.arrays, logits, points, temperature)
+        points = None if draws is None else [draws[row][position] for row, position in places]
+        chosen, log_probabilities = _pick(steps.arrays, logits, points, temperature)
         if steps.vocabulary is not None:
             chosen = steps.vocabulary[chosen].tolist()
 
@@ -87,7 +87,7 @@ def decode(
             completion, last = completions[row], last + len(tokens)
             for index, guessed in enumerate([*guess, None], last - len(guess) - 1):
                 completion.tokens.append(chosen[index])
-                completion.log_probabilities += log_probabilities[index : index + 1]
+                completion.log_probabilities.append(log_probabilities[index])
                 completion.finished = chosen[index] == steps.end
                 drafts[row].follow(chosen[index])
                 if completion.finished or chosen[index] != guessed:

@@ -13,6 +13,7 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
 INDEX_FILE = "emorl.json"
 SHORTLIST_FILE = "shortlist.json"
+EDITOR_INDEX = "editor.json"
 SCORER_INDEX = "scorer.json"
 # Two levels down: on resuming, Trainer loads every adapter that lies directly under a checkpoint.
 WARM_START = "adapters/warm-start"

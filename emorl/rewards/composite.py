@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from emorl.errors import InputError, unknown_name
+from emorl.models.editor import Editor
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL, LanguageModel, SentenceSimilarity
 from emorl.models.scorer import Scorer
 from emorl.rewards import guards, paper
@@ -24,6 +25,10 @@ def _each_pair(guard: Callable[[str, str], float]) -> Part:
     return lambda batch: list(map(guard, batch.sources, batch.rewrites))
 
 
+def _edited(editor: Editor, batch: Batch) -> Any:
+    return editor(batch.sources, batch.rewrites, batch.styles)
+
+
 _BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
     "similarity": lambda owner: partial(
         paper.similarity, SentenceSimilarity(owner.similarity_model, owner.device, owner.precision)
@@ -32,6 +37,7 @@ _BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
     "emotion": lambda owner: partial(paper.emotion, owner.scorer),
     "intensity": lambda owner: partial(paper.intensity, owner.scorer),
     "naturalness": lambda owner: Naturalness(owner.scorer),
+    "editor": lambda owner: partial(_edited, Editor(owner.editor_name, owner.device, owner.precision)),
     "facts": lambda _: _each_pair(guards.facts),
     "stutter": lambda _: _each_pair(guards.stutter),
     "padding": lambda _: _each_pair(guards.padding),
@@ -78,6 +84,7 @@ class CompositeReward:
         combine: str = "sum",
         *,
         scorer: str | Path | None = None,
+        editor: str | Path | None = None,
         similarity_model: str = SIMILARITY_MODEL,
         language_model: str = LANGUAGE_MODEL,
         device: str | torch.device | None = None,
@@ -85,6 +92,7 @@ class CompositeReward:
     ) -> None:
         self.__name__ = "composite"
         self.combine, self.scorer_name = combine, scorer
+        self.editor_name: str | Path | None = editor
         self.device: str | torch.device | None = device
         self.precision: str = precision
         self.similarity_model: str = similarity_model

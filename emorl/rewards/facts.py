@@ -17,6 +17,8 @@ _NUMBER_WORDS = frozenset(
     nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen""".split()
 )
 _NEGATION = re.compile(r"n['’]t\b|\b(?:not|no|never|nothing|nobody|none|nowhere|neither|nor|cannot|without)\b", re.I)
+# These carry a feeling, which a rewrite must be free to replace.
+_NEGATIVE_IDIOM = re.compile(r"\boh,? no\b|\b(?:can|could)(?:['’]t|n['’]t| ?not) (wait|stand|bear|believe)\b", re.I)
 _SENTENCE_OPENERS = ".!?:\"“‘'("
 _EXCLAMATIONS = frozenset(["God", "Lord", "OK", "Heaven", "Heavens", "Christ"])
 
@@ -38,16 +40,21 @@ def _inner_names(text: str) -> set[str]:
     return {word.lower() for word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", text)} & names(text)
 
 
+def lost_name_or_number(source: str, rewrite: str) -> str | None:
+    """Also a link, a handle, a placeholder or an emoji."""
+    marks = set(_VERBATIM.findall(source)) - set(_VERBATIM.findall(rewrite))
+    return min(marks | ((names(source) | (set(words(source)) & _NUMBER_WORDS)) - set(words(rewrite))), default=None)
+
+
 def broken_fact(source: str, rewrite: str) -> str | None:
     """The first fact that the rewrite loses or invents, in words; None if there is none."""
-    source_words, rewrite_words = set(words(source)), set(words(rewrite))
-    source_marks, rewrite_marks = set(_VERBATIM.findall(source)), set(_VERBATIM.findall(rewrite))
-    lost = (source_marks - rewrite_marks) | ((names(source) | (source_words & _NUMBER_WORDS)) - rewrite_words)
-    if lost:
-        return f"lost {min(lost)!r}"
-    if invented := (rewrite_marks - source_marks) | (_inner_names(rewrite) - source_words):
+    if lost := lost_name_or_number(source, rewrite):
+        return f"lost {lost!r}"
+    marks = set(_VERBATIM.findall(rewrite)) - set(_VERBATIM.findall(source))
+    if invented := marks | (_inner_names(rewrite) - set(words(source))):
         return f"invented {min(invented)!r}"
-    if _NEGATION.search(source) and not _NEGATION.search(rewrite):
+    literal = _NEGATIVE_IDIOM.sub(lambda idiom: idiom[0] if (idiom[1] or "").lower() in words(rewrite) else "", source)
+    if _NEGATION.search(literal) and not _NEGATION.search(rewrite):
         return "lost a negation"
     if "?" in source and "?" not in rewrite:
         return "lost a question"

@@ -80,6 +80,12 @@ def stock_phrase(sources: Sequence[str], rewrites: Sequence[str], targets: Seque
     return [score(*row) for row in zip(sources, targets, added, strict=True)]
 
 
+def only_adds(source: str, rewrite: str) -> bool:
+    """Whether the rewrite is the whole source, with words only before or after it."""
+    before, after = (f" {' '.join(words(text))} " for text in (source, rewrite))
+    return before in after and before != after
+
+
 def is_near_copy(source: str, rewrite: str) -> bool:
     """Whether only punctuation, contractions and stop words changed."""
     return set(words(source)) - STOP_WORDS == set(words(rewrite)) - STOP_WORDS

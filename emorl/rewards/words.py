@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from emorl.data.demos import read_demos
+from emorl.data.demos import read_demos, read_plain_demos
 
 STOP_WORDS = frozenset(
     """a about after again all am an and any are as at be because been before being but by can could d did do does for
@@ -30,8 +30,8 @@ def added_words(source: str, rewrite: str) -> set[str]:
 
 @cache
 def _demonstrated_words() -> frozenset[str]:
-    text = " ".join(f"{row['text']} {row['rewrite']}" for row in read_demos()["train"])
-    return frozenset(word for word in WORD.findall(text) if word.islower())
+    texts = {row[name] for row in read_demos()["train"] + read_plain_demos()["train"] for name in ("text", "rewrite")}
+    return frozenset(word for word in WORD.findall(" ".join(set(" ".join(texts).split()))) if word.islower())
 
 
 def is_ordinary(word: str) -> bool:

@@ -17,7 +17,9 @@ _COMMON_TOKENS = 1024  # BART and T5 number their tokens by frequency
 class BundleConfig:
     output_dir: str
     runs: list[str] = field(default_factory=list)
-    shortlist: str | None = None  # the example rewrites whose added tokens are enough for these styles
+    shortlist: list[str] = field(
+        default_factory=list
+    )  # the example rewrites whose added tokens are enough for these styles
 
 
 def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
@@ -25,10 +27,13 @@ def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
     return run.base_location, run.prompt, warm_start
 
 
-def write_shortlist(saved: SavedRewriter, dataset: str) -> None:
-    tokenizer, rows = load_tokenizer(saved.base_location), load_splits(dataset, ["text", "rewrite"])["train"]
+def write_shortlist(saved: SavedRewriter, datasets: list[str]) -> None:
+    tokenizer = load_tokenizer(saved.base_location)
+    rows = [row for name in datasets for row in load_splits(name, ["text", "rewrite"])["train"].to_list()]
     tokens = set(range(min(_COMMON_TOKENS, len(tokenizer))))
-    for source, rewrite in zip(*(tokenizer(list(rows[name])).input_ids for name in ("text", "rewrite")), strict=True):
+    for source, rewrite in zip(
+        *(tokenizer([row[name] for row in rows]).input_ids for name in ("text", "rewrite")), strict=True
+    ):
         tokens |= set(rewrite) - set(source)
     write_index(saved.folder / SHORTLIST_FILE, {"tokens": sorted(tokens)}, indent=None)
 

@@ -170,7 +170,7 @@ def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:
     return {
         "prompt_ids": prompt_ids,
         "completion_ids": [completion.tokens for completion in completions],
-        "logprobs": None if is_greedy else [completion.log_probabilities for completion in completions],
+        "logprobs": [completion.log_probabilities for completion in completions],
     }
 
 

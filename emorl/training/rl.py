@@ -36,6 +36,7 @@ class RLConfig(Seq2SeqGRPOConfig):
     rewards: dict[str, Any] = field(default_factory=dict)
     combine: str = "product"
     scorer: str | None = None
+    editor: str | None = None
     similarity_model: str = SIMILARITY_MODEL
     language_model: str = LANGUAGE_MODEL
     reward_precision: str = "auto"
@@ -119,6 +120,7 @@ def train_rl(config: RLConfig) -> None:
         config.rewards,
         config.combine,
         scorer=config.scorer,
+        editor=config.editor,
         similarity_model=config.similarity_model,
         language_model=config.language_model,
         device=config.device,

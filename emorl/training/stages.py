@@ -13,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from emorl.errors import InputError, unknown_name
 from emorl.files import write_atomically
-from emorl.models.saved import INDEX_FILE, SCORER_INDEX
+from emorl.models.saved import EDITOR_INDEX, INDEX_FILE, SCORER_INDEX
 from emorl.training.bundle import BundleConfig, bundle
+from emorl.training.editor import EditorConfig, train_editor
 from emorl.training.recipe import Settings
 from emorl.training.rl import RLConfig, train_rl
 from emorl.training.scorer import ScorerConfig, train_scorer
@@ -36,6 +37,7 @@ class Stage:
 
 STAGES = {
     "scorer": Stage(ScorerConfig, train_scorer, SCORER_INDEX),
+    "editor": Stage(EditorConfig, train_editor, EDITOR_INDEX),
     "warm_start": Stage(WarmStartConfig, train_warm_start, INDEX_FILE),
     "rl": Stage(RLConfig, train_rl, INDEX_FILE),
     "bundle": Stage(BundleConfig, bundle, INDEX_FILE),

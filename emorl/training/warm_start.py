@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from peft import get_peft_model
+from peft import PeftModel, get_peft_model
 from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments, set_seed
 
 from emorl.data.catalog import load_splits
+from emorl.errors import InputError
 from emorl.models.loading import load_tokenizer
-from emorl.models.saved import WARM_START, SavedRewriter, copy_adapter
+from emorl.models.saved import WARM_START, SavedRewriter, adapter_folder, copy_adapter
 from emorl.models.seq2seq import load_seq2seq, lora_config, remove_dropout
 from emorl.styles import PROMPT, Style
 from emorl.training.packing import packed, use_one_gpu_a_process
@@ -21,7 +22,8 @@ from emorl.training.supervised import train_and_save
 class WarmStartConfig(HardwareDefaults, TrainingArguments):
     base_model: str = "facebook/bart-base"
     dataset: str = "demos"
-    prompt: str = PROMPT
+    init_adapter: str | None = None  # an earlier warm start to continue, with its base model and rank
+    prompt: str | None = None  # by default the earlier warm start's, or the shipped one's
     lora_rank: int = 32
     lora_alpha: int | None = None
     train_sampling_strategy: str = "group_by_length"
@@ -42,13 +44,22 @@ def train_warm_start(config: WarmStartConfig) -> None:
     splits = load_splits(config.dataset, ["text", "emotion", "intensity", "rewrite"])
     styles = {Style(row["emotion"], row["intensity"]).name for row in splits["train"]}
     set_seed(config.seed)
-    tokenizer = load_tokenizer(config.base_model)
-    base = load_seq2seq(config.base_model)
+    earlier = SavedRewriter.open(config.init_adapter) if config.init_adapter else None
+    if earlier and not earlier.warm_start:
+        raise InputError(f"{config.init_adapter} has no warm start to continue")
+    base_model = earlier.base_location if earlier else config.base_model
+    template = config.prompt or (earlier.prompt if earlier else PROMPT)
+    tokenizer, base = load_tokenizer(base_model), load_seq2seq(base_model)
     remove_dropout(base)
-    model = get_peft_model(base, lora_config(base.config, config.lora_rank, config.lora_alpha))
+    if earlier:
+        model = PeftModel.from_pretrained(
+            base, adapter_folder(earlier.folder / str(earlier.warm_start)), is_trainable=True
+        )
+    else:
+        model = get_peft_model(base, lora_config(base.config, config.lora_rank, config.lora_alpha))
 
     def tokenize(row: dict[str, Any]) -> dict[str, Any]:
-        prompt = Style(row["emotion"], row["intensity"]).prompt(row["text"], config.prompt)
+        prompt = Style(row["emotion"], row["intensity"]).prompt(row["text"], template)
         tokens = tokenizer(prompt, text_target=row["rewrite"])
         # A decoder token costs about twice an encoder token, so its padding matters more.
         return {**tokens, "length": len(tokens["input_ids"]) + 2 * len(tokens["labels"])}
@@ -69,4 +80,4 @@ def train_warm_start(config: WarmStartConfig) -> None:
         folder = Path(str(config.output_dir))
         # Rounded now, so that RL trains on the very weights that ship.
         copy_adapter(folder, folder / WARM_START, half=True)
-        SavedRewriter(config.base_model, dict.fromkeys(sorted(styles)), WARM_START, config.prompt, folder).write()
+        SavedRewriter(base_model, dict.fromkeys(sorted(styles)), WARM_START, template, folder).write()

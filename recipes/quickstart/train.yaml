@@ -7,5 +7,6 @@ max_source_words: 14
 max_steps: 20
 save_steps: 10
 logging_steps: 5
+eval_strategy: steps
 eval_on_start: true
 eval_steps: 20

@@ -1,9 +1,12 @@
 import math
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from emorl import Scorer
 from emorl.evaluation.emotion import Measured, measure, summarize
+from emorl.evaluation.success import judged_figures
 from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.styles import Style
 
@@ -22,6 +25,42 @@ def test_figures_that_can_be_worked_out_by_hand():
     assert {name: figures[name] for name in expected} == pytest.approx(expected)
     assert (figures["intensity_gap"], figures["on_target"]["intensity_gap"]) == pytest.approx((0.2, 0.6))
     assert figures["pairs"]["joy-high"]["accuracy"] == 0.5
+
+
+def test_variety_and_order_of_intensity():
+    figures = summarize(
+        [
+            Measured("We left.", "Happily, we left.", HIGH, True, 0.9, 0.8, 1, 1),
+            Measured("We won.", "We happily won.", HIGH, True, 0.2, 0.8, 1, 1),
+            Measured("We left.", "We gladly left.", LOW, True, 0.3, 0.8, 1, 1),
+            Measured("We won.", "We easily won.", LOW, True, 0.3, 0.8, 1, 1),
+        ]
+    )
+    assert (figures["addition_rate"], figures["high_above_low"]) == (0.25, 0.5)
+    assert [pair["commonest_added_share"] for pair in figures["pairs"].values()] == [1, 0.5]
+
+
+def test_each_condition_of_success_can_fail_alone():
+    judge = SimpleNamespace(
+        emotions=lambda texts: ["joy" if "ly" in text else "neutral" for text in texts],
+        entails=lambda premises, _: ["left" in premise for premise in premises],
+    )
+    good = Measured("We left with Zoe.", "We gladly left with Zoe.", HIGH, True, 0.9, 0.65, 3, 3.75)
+    rewrites = [
+        "We all left with Zoe.",
+        "We gladly left.",
+        "We gladly, gladly left with Zoe.",
+        "We gladly sat with Zoe.",
+    ]
+    rewrites.append("We gladly left with Zoe, as a few of us had hoped to.")
+    rows = [
+        good,
+        replace(good, similarity=0.64),
+        replace(good, loss=3.85),
+        *(replace(good, rewrite=r) for r in rewrites),
+    ]
+    figures = judged_figures(rows, judge)
+    assert figures["success"] == 1 / 8 and list(figures["failures"].values()) == [1 / 8] * 7
 
 
 def test_a_blank_scores_zero_and_does_not_lower_perplexity(reward_models):

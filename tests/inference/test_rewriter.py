@@ -1,13 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 import tiny
-import torch
 
 from emorl import InputError, Rewriter
-from emorl.inference.generator import Candidate, Request, output_limit
-from emorl.inference.selection import choose
+from emorl.inference.generator import Request, output_limit
 
 TARGETS = [("joy", "high"), ("anger", "high"), ("joy", "low")]  # the last has no adapter
 
@@ -66,25 +63,12 @@ def test_bad_input_is_refused_before_a_model_loads(rewriter_folder, arguments, m
     assert "generator" not in vars(rewriter)
 
 
-def test_only_failing_rows_are_retried_and_no_lost_fact_gets_through():
-    attempts = {
-        "It is late.": ["It is happily late."],
-        "Ask Zoltan.": ["Ask Zlotan happily.", "Ask Zoltan now.", "Ask Zoltan happily."],
-        "Pay 40.": ["Pay 4 happily."] * 3,
-    }
+def test_a_dial_with_one_trained_end_gives_that_end(rewriter_folder):
+    rewriter = Rewriter(rewriter_folder)
+    assert (rewriter.style_for("anger", 0.6).intensity, rewriter.style_for("joy", 0.6).intensity) == (1, 0.6)
 
-    def on_target(texts, _):
-        hits = torch.tensor(["happily" in text for text in texts])
-        return SimpleNamespace(hit=hits, probability=hits.float())
 
-    chosen = choose(
-        [Request(text, "joy-high") for text in attempts],
-        lambda requests: [Candidate(attempts[request.text][request.attempt]) for request in requests],
-        SimpleNamespace(emotions=["joy"], on_target=on_target),
-        best_of=3,
-    )
-    assert [candidate.failure or candidate.text for candidate in chosen] == [
-        "It is happily late.",
-        "Ask Zoltan happily.",
-        "the rewrite lost '40'",
-    ]
+def test_the_units_of_a_long_text_share_its_room(rewriter_folder):
+    rewriter, text = Rewriter(rewriter_folder), " ".join(tiny.SENTENCES[:12])
+    assert len(rewriter.rewrite(text, "joy", "low", best_of=1)) > len(text) + 20
+    assert len(rewriter.rewrite(text, "joy", "low", best_of=1, max_chars=len(text) + 20)) <= len(text) + 20

@@ -15,6 +15,8 @@ from emorl.rewards.facts import broken_fact
         ("Delighted, she bought two.", "Furious, she bought two, for God's sake!", None),
         ("She bought two.", "She bought three.", "lost 'two'"),
         ("I did not go.", "I didn’t go, sadly.", None),
+        ("Oh no, I can't wait to go.", "Oh, I dread going.", None),
+        ("She can't stand on it.", "Happily, she can stand on it.", "lost a negation"),
         ("I did not go.", "I did go.", "lost a negation"),
         ("Did you go?", "Did you go, damn it!", "lost a question"),
         ("Hi {name}, see https://a.example/b.", "Hi {name}, do see https://a.example/b!", None),

@@ -26,8 +26,8 @@ def test_every_shipped_yaml_is_valid():
 def test_an_override_reaches_every_stage_that_has_it():
     *trained, bundle = configs(ROOT / "recipes/emotion/train.yaml", "--learning-rate", "1e-5", "--beta=0.2")
     assert {config.learning_rate for config in trained} == {1e-5}
-    assert {(*config.styles, config.beta) for config in trained[2:]} == {(style.name, 0.2) for style in PAIRS}
-    last_run_of = {config.styles[0]: config.output_dir for config in trained[2:]}
+    assert {(*config.styles, config.beta) for config in trained[5:]} == {(style.name, 0.2) for style in PAIRS}
+    last_run_of = {config.styles[0]: config.output_dir for config in trained[5:]}
     assert set(bundle.runs) == set(last_run_of.values())
 
 
