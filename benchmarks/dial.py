@@ -1,7 +1,9 @@
 """Rank correlation between five settings of the dial and the scorer's intensity, with some ladders to read."""
 
 import argparse
-from statistics import correlation, fmean
+from statistics import fmean
+
+from scipy.stats import spearmanr
 
 from emorl import Rewriter
 from emorl.data import catalog
@@ -18,7 +20,7 @@ rewriter, correlations = Rewriter(), []
 for number, text in enumerate(catalog.load("sources")[arguments.split]["text"][: arguments.sentences]):
     ladder = rewriter.rewrite_records([text] * len(LEVELS), EMOTIONS[number % len(EMOTIONS)], LEVELS)
     found = [record.intensity for record in ladder]
-    correlations.append(correlation(LEVELS, found, method="ranked") if len(set(found)) > 1 else 0)
+    correlations.append(spearmanr(LEVELS, found).statistic if len(set(found)) > 1 else 0)
     if number < 6:
         print(text, *(f"  {record.intensity:.2f} {record.rewrite}" for record in ladder), sep="\n")
 print(f"mean rank correlation: {fmean(correlations):.3f}")

@@ -115,7 +115,10 @@ def write(arguments: Namespace, pieces: Iterable[str]) -> None:
     ready = chain([next(remaining)], remaining)  # bad input then leaves no empty file
     if arguments.output in (None, "-"):
         for piece in ready:
-            print(piece, end="", flush=True)
+            try:
+                print(piece, end="", flush=True)
+            except UnicodeEncodeError as error:
+                raise InputError(f"standard output is {error.encoding}; set PYTHONUTF8=1, or use --output") from error
         return
     path = Path(arguments.output)
     try:
