@@ -181,13 +181,9 @@ class Rewriter:
         size = _UNITS_A_CORE * core_count()
         with tqdm(total=len(goals), unit="sentence", delay=3, disable=None if self.progress else True) as bar:
             for start in range(0, len(goals), size):
-                chunk, select = (
-                    goals[start : start + size],
-                    Selector(self.generator, lambda: (self.scorer, self.editor)),
-                )
-                chosen.update(
-                    (goal, own[:kept]) for goal, own in zip(chunk, select(chunk, best_of, kept > 1), strict=True)
-                )
+                chunk = goals[start : start + size]
+                ranked = Selector(self.generator, lambda: (self.scorer, self.editor))(chunk, best_of, several=kept > 1)
+                chosen.update((goal, own[:kept]) for goal, own in zip(chunk, ranked, strict=True))
                 bar.update(len(chunk))
         return chosen
 

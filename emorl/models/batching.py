@@ -1,11 +1,12 @@
 """Running a model over many texts with little padding."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
 
+Item = TypeVar("Item")
 Rows = Sequence[Sequence[int]]  # token ids
 OnTexts = Callable[[Sequence[str]], np.ndarray]  # a row for each text
 TOKENS_A_BATCH = 128  # enough to keep the multipliers busy, and few enough for the cores to finish together
@@ -16,6 +17,13 @@ class TextModel(NamedTuple):
 
     model: Any
     tokenizer: Tokenizer
+
+
+def number_distinct(items: Iterable[Item]) -> tuple[list[Item], list[int]]:
+    """The distinct items, and each item's number among them."""
+    numbers: dict[Item, int] = {}
+    inverse = [numbers.setdefault(item, len(numbers)) for item in items]
+    return list(numbers), inverse
 
 
 def distinct_prefixes(rows: Rows, contexts: Sequence[Any]) -> tuple[list[tuple[int, int]], list[list[int]]]:

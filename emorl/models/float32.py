@@ -1,6 +1,6 @@
 """Models as transformers runs them: for training, for CUDA, and as the reference for int8."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import torch
 from peft import PeftModel
 from transformers.modeling_outputs import BaseModelOutput
 
-from emorl.models.batching import OnTexts, Rows, TextModel, map_distinct
+from emorl.models.batching import OnTexts, Rows, TextModel, map_distinct, number_distinct
 from emorl.models.seq2seq import decoder_prefix
 
 _TOKENS_A_BATCH = 1024
@@ -54,13 +54,6 @@ def on_texts(
     return lambda texts: map_distinct(run, texts, loaded.tokenizer, max_tokens=_TOKENS_A_BATCH)
 
 
-def _numbered(rows: Iterable[tuple[int, ...]]) -> tuple[list[tuple[int, ...]], list[int]]:
-    """The distinct rows, and each row's number among them."""
-    numbers: dict[tuple[int, ...], int] = {}
-    inverse = [numbers.setdefault(row, len(numbers)) for row in rows]
-    return list(numbers), inverse
-
-
 class TorchSteps:
     """A batch for `decode`. The model's saved generation settings play no part."""
 
@@ -71,7 +64,7 @@ class TorchSteps:
     @torch.no_grad()
     def __init__(self, model: Any, prompts: Rows) -> None:
         self.prefix, self.end = decoder_prefix(model.config), model.config.eos_token_id
-        distinct, self._slots = _numbered(map(tuple, prompts))
+        distinct, self._slots = number_distinct(map(tuple, prompts))
         ids, self._mask = pad_right(distinct, model.config.pad_token_id, model.device)
         self._model, self._hidden = (
             model,
@@ -82,7 +75,7 @@ class TorchSteps:
     @torch.no_grad()
     def step(self, rows: Rows, starts: Sequence[int]) -> torch.Tensor:
         # Rows share a slot in the batch for as long as they have the same prompt and the same tokens.
-        distinct, numbers = _numbered((slot, *row) for slot, row in zip(self._slots, rows, strict=True))
+        distinct, numbers = number_distinct((slot, *row) for slot, row in zip(self._slots, rows, strict=True))
         slots = [row[0] for row in distinct]
         if len(set(slots)) < len(slots) or len(slots) < _LEAST_IN_USE * len(self._mask):
             parents, slots = self._mask.new_tensor(slots), list(range(len(slots)))

@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers.processors import TemplateProcessing
 
 from emorl.models.backend import Backend
-from emorl.models.batching import OnTexts, TextModel
+from emorl.models.batching import OnTexts, TextModel, number_distinct
 from emorl.models.int8 import Unsupported
 from emorl.models.int8.text import Losses, MeanHidden
 
@@ -54,8 +54,8 @@ class SentenceSimilarity:
         model = self._load(device)
 
         def embed(texts: Sequence[str]) -> np.ndarray:
-            distinct, inverse = np.unique(np.array(texts, dtype=object), return_inverse=True)
-            return model.encode(distinct.tolist(), show_progress_bar=False)[inverse]
+            distinct, inverse = number_distinct(texts)
+            return model.encode(distinct, show_progress_bar=False)[inverse]
 
         return embed
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emorl.models.batching import Rows, TextModel
+from emorl.models.batching import Rows, TextModel, number_distinct
 from emorl.models.int8.adapters import Adapters
 from emorl.models.int8.cache import Converted
 from emorl.models.int8.head import Head
@@ -52,12 +52,8 @@ class _Int8Steps:
         self._logits, self.vocabulary = model.head.for_batch(own_tokens)
         weights, ranks = model.adapters.side_by_side(adapters)
         # The samples of one prompt share its pass through the encoder.
-        first: dict[tuple[object, ...], int] = {}
-        origins = [
-            first.setdefault((adapter, *prompt), row)
-            for row, (adapter, prompt) in enumerate(zip(adapters, prompts, strict=True))
-        ]
-        distinct, inverse = np.unique(origins, return_inverse=True)
+        _, inverse = number_distinct(zip(adapters, map(tuple, prompts), strict=True))
+        _, distinct = np.unique(inverse, return_index=True)
         layout = Layout([prompts[row] for row in distinct], self._heads)
         memory = model.encoder({**layout.attending(causal=False), **weights, "ranks": ranks[distinct][layout.row_of]})
         if len(distinct) < len(prompts):
