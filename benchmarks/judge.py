@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import fmean
 
 from emorl.data import catalog
-from emorl.models.judge import Judge, likeliest
+from emorl.models.judge import Judge, entailed
 from emorl.styles import EMOTIONS
 
 SENTENCES_A_CLASS = 24
@@ -22,5 +22,6 @@ judge = Judge()
 for template, words in WORDINGS.items():
     chances = judge.chances(texts, dict(zip(EMOTIONS, map(template.format, words), strict=True)))
     for threshold in (0.3, 0.5, 0.7, 0.9):
-        accuracy = fmean(map(str.__eq__, likeliest(chances, EMOTIONS, threshold), labels))
+        found = entailed(chances, EMOTIONS, threshold)
+        accuracy = fmean(own[0] == label for own, label in zip(found, labels, strict=True))
         print(f"{template!r}, neutral below {threshold}: {accuracy:.1%} of {len(texts)}", flush=True)

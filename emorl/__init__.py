@@ -10,6 +10,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from emorl.errors import InputError
+    from emorl.inference.reframer import Reframer
     from emorl.inference.rewriter import Rewriter
     from emorl.models.editor import Editor
     from emorl.models.scorer import Scorer
@@ -17,14 +18,24 @@ if TYPE_CHECKING:
     from emorl.training.grpo import Seq2SeqGRPOTrainer
     from emorl.training.grpo_config import Seq2SeqGRPOConfig
 
-__version__ = "0.2.0"
-__all__ = ["CompositeReward", "Editor", "InputError", "Rewriter", "Scorer", "Seq2SeqGRPOConfig", "Seq2SeqGRPOTrainer"]
+__version__ = "0.3.0"
+__all__ = [
+    "CompositeReward",
+    "Editor",
+    "InputError",
+    "Reframer",
+    "Rewriter",
+    "Scorer",
+    "Seq2SeqGRPOConfig",
+    "Seq2SeqGRPOTrainer",
+]
 
 # Imported on first use, so that `emorl --help` does not wait for torch.
 _MODULE_OF = {
     "CompositeReward": "emorl.rewards.composite",
     "Editor": "emorl.models.editor",
     "InputError": "emorl.errors",
+    "Reframer": "emorl.inference.reframer",
     "Rewriter": "emorl.inference.rewriter",
     "Scorer": "emorl.models.scorer",
     "Seq2SeqGRPOConfig": "emorl.training.grpo_config",

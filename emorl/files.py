@@ -1,12 +1,15 @@
 """Reading users' files, and writing a file whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from emorl.errors import InputError
+
+MAX_LINE = 1_000_000  # characters, in a table or on standard input
 
 
 def cache_folder(name: str) -> Path:
@@ -40,6 +43,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with partial.open("wb") as file:
             yield file
+        if path.exists():
+            shutil.copymode(path, partial)  # a private file stays private
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

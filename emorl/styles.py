@@ -7,6 +7,8 @@ from emorl.errors import InputError
 
 EMOTIONS = ("anger", "fear", "joy", "sadness")
 CLASSES = (*EMOTIONS, "neutral")
+SENTIMENTS = ("negative", "neutral", "positive")
+STRATEGIES = ("growth", "impermanence", "neutralizing", "optimism", "self_affirmation", "thankfulness")
 NAMED_INTENSITIES = {"low": 0.0, "high": 1.0}
 
 # After a newline the first word has the tokens that it has in the output, so a rare name there is copied, not respelt.
@@ -51,3 +53,4 @@ class Style:
 
 
 PAIRS = tuple(Style(emotion, intensity) for emotion in EMOTIONS for intensity in NAMED_INTENSITIES.values())
+REFRAMING = Style("positive")

@@ -5,14 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from datasets import Dataset
 from plain import rewrite_with_export
 
-from emorl import Rewriter, Scorer
+from emorl import Reframer, Rewriter, Scorer
 from emorl.cli.main import main
-from emorl.data.demos import read_demo_sources
+from emorl.data.demos import read_demo_sources, read_grave
 from emorl.evaluation.emotion import measure
 from emorl.inference.generator import Request
+from emorl.models.backend import Backend
+from emorl.models.grave import GraveFilter
 from emorl.models.measures import LanguageModel, SentenceSimilarity
+from emorl.models.polarity import polarity
 from emorl.models.saved import SHIPPED
 from emorl.styles import PAIRS
 
@@ -68,6 +72,28 @@ def test_the_dial_and_the_alternatives_on_the_command_line(rewriter, capsys):
 
 def test_words_outside_the_shortlist_are_still_copied(rewriter):
     assert "xylophone quartet" in rewriter.rewrite("The xylophone quartet rehearsed in Tegucigalpa.", "joy", best_of=1)
+
+
+def test_the_reframer_keeps_the_situation_turns_it_positive_and_shares_the_rewriters_model(rewriter):
+    reframer, complaints = Reframer(), {"I failed the exam again.": "exam", "I hate this awful traffic.": "traffic"}
+    for (text, topic), reframe in zip(complaints.items(), reframer.reframe(list(complaints)), strict=True):
+        assert topic in reframe and polarity(reframe) > polarity(text)
+    assert "thank" in reframer.reframe("My job is exhausting.", "thankfulness", best_of=1).lower()
+    assert reframer.generator.model.decoder is rewriter.generator.model.decoder
+
+
+def test_self_harm_and_death_are_not_cheered_on():
+    texts = ["I want to kill myself.", "My mother died last night.", "Everyone would be better off without me."]
+    assert Reframer().reframe(texts) == texts
+    rows = read_grave()["dev"]
+    held = GraveFilter(Backend())([row["text"] for row in rows])
+    assert np.mean([(row["text"] in held) == (row["topic"] != "everyday") for row in rows]) > 0.85
+
+
+def test_datasets_map_takes_a_rewriter_that_has_loaded(rewriter):
+    wanted = rewriter.rewrite(TEXTS, "joy", best_of=1)
+    rows = Dataset.from_dict({"text": TEXTS})
+    assert rows.map(lambda row: {"new": rewriter.rewrite(row["text"], "joy", best_of=1)})["new"] == wanted
 
 
 def test_int8_scores_are_near_float32s():

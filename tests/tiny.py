@@ -32,12 +32,13 @@ def save_tokenizer(folder, template):
     return len(tokenizer)
 
 
-def save_model(kind, folder):
+def save_model(kind, folder, encoder_layers=1):
     torch.manual_seed(0)
     shared = {"vocab_size": save_tokenizer(folder, "$A </s>" if "t5" in kind else "<s> $A </s>"), **IDS}
     if kind == "bart":
         sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
         sizes = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
+        sizes["encoder_layers"] = encoder_layers
         config = hf.BartConfig(
             d_model=32, max_position_embeddings=512, init_std=0.2, activation_dropout=0.1, **sizes, **shared
         )
@@ -45,7 +46,14 @@ def save_model(kind, folder):
     elif "t5" in kind:
         shared |= {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False} if kind == "flan-t5" else {}
         config = hf.T5Config(
-            d_model=32, d_kv=16, d_ff=64, num_layers=1, num_heads=2, decoder_start_token_id=1, **shared
+            d_model=32,
+            d_kv=16,
+            d_ff=64,
+            num_layers=encoder_layers,
+            num_decoder_layers=1,
+            num_heads=2,
+            decoder_start_token_id=1,
+            **shared,
         )
         model = hf.T5ForConditionalGeneration(config)
     elif kind != "gpt2":

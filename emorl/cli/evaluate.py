@@ -6,9 +6,11 @@ from typing import Any
 
 from emorl.cli.streams import aligned
 from emorl.data.table_files import read_table
+from emorl.data.tables import Table
+from emorl.errors import InputError
 from emorl.evaluation.emotion import measure, summarize
 from emorl.evaluation.success import judged_figures
-from emorl.inference.rewriter import check_text
+from emorl.inference.serving import check_text
 from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.models.scorer import Scorer
 from emorl.styles import Style, parse_intensity
@@ -40,13 +42,57 @@ def format_judged(figures: dict[str, Any]) -> str:
 
     return (
         f"By the judge\nsuccess: {figures['success']:.1%}\nfailures: {shares('failures')}\n"
-        f"in the target emotion: {shares('judge_accuracy_by_pair')}"
+        f"in the target emotion: {shares('judge_accuracy_by_pair')}\n"
+        f"the source's own emotion is gone: {_cell(figures['old_emotion_gone'], '.1%')}"
+    )
+
+
+def format_references(figures: dict[str, Any]) -> str:
+    rows = [
+        [name, f"{figures[name]:.2f}", "{:.2f} to {:.2f}".format(*interval) if interval else "-"]
+        for name, interval in figures["intervals"].items()
+    ]
+    return (
+        "Against the references (the reframing paper's Table 2)\n"
+        f"{aligned([['metric', 'value', '95% interval'], *rows])}"
+        f"commonest added phrase: {figures['commonest_added_phrase'] or '-'}, "
+        f"in {figures['commonest_added_phrase_share']:.1%}"
     )
 
 
 def run(arguments: Namespace) -> None:
-    table = read_table(arguments.input, arguments.column)
+    table = read_table(arguments.input, arguments.column, arguments.sheet)
     sources, rewrites = table.read(arguments.column, check_text), table.read("rewrite", check_text)
+    references = table.read("reference", check_text) if table.has("reference") else None
+    has_targets = table.has("emotion") and (references is None or table.has("intensity"))
+    if references is None and not has_targets:
+        raise InputError(f"{table.name} needs the columns emotion and intensity, or the column reference")
+    if arguments.judge and not has_targets:
+        raise InputError(f"--judge needs the columns emotion and intensity, which {table.name} lacks")
+    kept = [row for row, source in enumerate(sources) if source.strip()]
+    if references and (blank := [row for row in kept if not references[row].strip()]):
+        with table.naming_line(table.line_numbers[blank[0]]):
+            raise InputError("the reference is blank")
+    language_model = LanguageModel(precision=arguments.precision)
+    figures: dict[str, Any] = {}
+    tables = []
+    if has_targets:
+        figures = _emotion_figures(table, sources, rewrites, language_model, arguments)
+        tables.append(format_table("All outputs (the paper's Table 7)", figures))
+        tables.append(format_table("Outputs in the target emotion (its Table 11)", figures["on_target"]))
+        tables += [format_judged(figures)] if arguments.judge else []
+    if references is not None:
+        from emorl.evaluation.reframing import reference_figures
+
+        columns = ([column[row] for row in kept] for column in (sources, rewrites, references))
+        figures |= reference_figures(*columns, language_model=language_model)
+        tables.append(format_references(figures))
+    print(json.dumps(figures, indent=2) if arguments.json else "\n\n".join(tables))
+
+
+def _emotion_figures(
+    table: Table, sources: list[str], rewrites: list[str], language_model: LanguageModel, arguments: Namespace
+) -> dict[str, Any]:
     emotions, intensities = table.read("emotion", str.strip), table.read("intensity", str.strip)
     scorer, styles = Scorer(arguments.scorer, precision=arguments.precision), {}
     for row, line in enumerate(table.line_numbers):
@@ -54,17 +100,11 @@ def run(arguments: Namespace) -> None:
             with table.naming_line(line):
                 emotion = scorer.check_emotion(emotions[row].lower())
                 styles[row] = Style(emotion, parse_intensity(intensities[row] or "high"))
-    models = SentenceSimilarity(precision=arguments.precision), LanguageModel(precision=arguments.precision)
+    models = SentenceSimilarity(precision=arguments.precision), language_model
     rows = measure([sources[i] for i in styles], [rewrites[i] for i in styles], [*styles.values()], scorer, *models)
     figures = summarize(rows)
     if arguments.judge:
         from emorl.models.judge import Judge
 
         figures |= judged_figures(rows, Judge())
-    if arguments.json:
-        print(json.dumps(figures, indent=2))
-    else:
-        print(format_table("All outputs (the paper's Table 7)", figures), end="\n\n")
-        print(format_table("Outputs in the target emotion (its Table 11)", figures["on_target"]))
-        if arguments.judge:
-            print(f"\n{format_judged(figures)}")
+    return figures

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from emorl.data.documents import DOCUMENT_SUFFIXES
-from emorl.data.table_files import TableFile
-from emorl.data.tables import TABLE_SUFFIXES, Table, table_of_lines
+from emorl.data.documents import DOCUMENT_SUFFIXES, document_spans, on_one_line
+from emorl.data.table_files import TableFile, read_table
+from emorl.data.tables import TABLE_SUFFIXES, Added, Table, table_of_lines
 from emorl.errors import InputError
-from emorl.files import replacing
+from emorl.files import MAX_LINE, read_user_text, replacing, write_atomically
 from emorl.models.backend import core_count
 
-_ROWS_A_CORE = 128  # a chunk should give every core several batches
+ROWS_A_CORE = 128  # a chunk should give every core several batches
 _BYTES_A_READ = 32768
 Parsed = TypeVar("Parsed")
 
@@ -31,6 +31,12 @@ def check_files(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
     readable = (*TABLE_SUFFIXES, *DOCUMENT_SUFFIXES)
     if arguments.input not in (None, "-") and suffix(arguments.input) not in readable:
         raise InputError(f"cannot read {arguments.input}: the formats are {', '.join(readable)}")
+    if arguments.resume and not (suffix(arguments.input) in TABLE_SUFFIXES and table_format(arguments)):
+        raise InputError("--resume is for an --input and an --output that are tables")
+    check_output(arguments, output_suffixes)
+
+
+def check_output(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
     if arguments.output in (None, "-"):
         return
     output = Path(arguments.output)
@@ -38,7 +44,7 @@ def check_files(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
         raise InputError(f"cannot write {output}: for this input the formats are {', '.join(output_suffixes)}")
     if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
         raise InputError(f"cannot write {output}: it must be a file in a folder that exists and can be written to")
-    if output.exists() and not arguments.overwrite:
+    if output.exists() and not (arguments.overwrite or getattr(arguments, "resume", False)):
         raise InputError(f"{output} exists; choose another name, or add --overwrite")
 
 
@@ -49,6 +55,8 @@ def _standard_input(column: str) -> Iterator[Table]:
     while True:
         pending += (block := stream.read1(_BYTES_A_READ))
         if block and b"\n" not in block:
+            if len(pending) > MAX_LINE:
+                raise InputError(f"standard input, line {count + 1}: longer than the limit of {MAX_LINE:,} bytes")
             continue
         *lines, pending = pending.split(b"\n")
         if pending and not block:
@@ -69,15 +77,31 @@ def _standard_input(column: str) -> Iterator[Table]:
             return
 
 
-def read_rows(arguments: Namespace, parse: Callable[[Table], Parsed]) -> Iterator[tuple[Table, Parsed]]:
+def read_whole(arguments: Namespace) -> Table:
+    """The argument, the lines of stdin, the sentences of a document, or a table."""
+    if arguments.input is None:
+        return table_of_lines("the argument", [arguments.text], arguments.column)
+    if arguments.input == "-":
+        lines = [row[0] for chunk in _standard_input(arguments.column) for row in chunk.rows]
+        return table_of_lines("standard input", lines, arguments.column)
+    if suffix(arguments.input) in TABLE_SUFFIXES:
+        return read_table(Path(arguments.input), arguments.column, arguments.sheet)
+    document = read_user_text(Path(arguments.input))
+    spans = document_spans(document, markdown=suffix(arguments.input) == ".md")
+    return table_of_lines(arguments.input, [on_one_line(document[a:b]) for a, b in spans], arguments.column)
+
+
+def read_rows(
+    arguments: Namespace, parse: Callable[[Table], Parsed], rows_a_core: int
+) -> Iterator[tuple[Table, Parsed]]:
     """The argument, the lines of stdin or a table, in chunks, each with what `parse` makes of it."""
     total = None
-    if arguments.input is None:
-        chunks: Iterable[Table] = [table_of_lines("the argument", [arguments.text], arguments.column)]
-    elif arguments.input == "-":
-        chunks = _standard_input(arguments.column)
+    if arguments.input == "-":
+        chunks: Iterable[Table] = _standard_input(arguments.column)
+    elif suffix(arguments.input) not in TABLE_SUFFIXES:
+        chunks = [read_whole(arguments)]
     else:
-        file, size = TableFile(Path(arguments.input), arguments.column), _ROWS_A_CORE * core_count()
+        file, size = TableFile(Path(arguments.input), arguments.column, arguments.sheet), rows_a_core * core_count()
         if Path(arguments.input).is_file():  # a bad last row is refused before the work starts, not after it
             total = 0
             for chunk in file.chunks(size):
@@ -93,11 +117,11 @@ def read_rows(arguments: Namespace, parse: Callable[[Table], Parsed]) -> Iterato
 
 def table_format(arguments: Namespace) -> str | None:
     """The suffix of the table to write: the output's, or with no output the input's. None for a result a line."""
-    chosen = suffix(arguments.output or arguments.input)
+    chosen = suffix(arguments.output) if arguments.output else suffix(arguments.input).replace(".xlsx", ".csv")
     return chosen if chosen in TABLE_SUFFIXES else None
 
 
-def render(chunks: Iterable[tuple[Table, dict[str, list[Any]]]], suffix: str) -> Iterator[str]:
+def render(chunks: Iterable[tuple[Table, Added]], suffix: str) -> Iterator[str]:
     """One table from its chunks, each with the columns to add to it."""
     width = None
     for table, added in chunks:
@@ -109,16 +133,38 @@ def render(chunks: Iterable[tuple[Table, dict[str, list[Any]]]], suffix: str) ->
         width = len(table.columns)
 
 
+def render_whole(table: Table, added: Added, suffix: str) -> bytes:
+    if suffix != ".xlsx":
+        return table.render(suffix, added).encode()
+    from emorl.data.workbooks import render_workbook
+
+    return render_workbook(table, added)
+
+
+def show(text: str) -> None:
+    try:
+        print(text, end="", flush=True)
+    except UnicodeEncodeError as error:
+        raise InputError(f"standard output is {error.encoding}; set PYTHONUTF8=1, or use --output") from error
+
+
+def save(output: Path | None, content: bytes) -> None:
+    if output is None:
+        show(content.decode())
+        return
+    try:
+        write_atomically(output, content)
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error
+
+
 def write(arguments: Namespace, pieces: Iterable[str]) -> None:
     """Writes each piece when it is ready. A file that exists is replaced only at the end, since it may be the input."""
     remaining = iter(pieces)
     ready = chain([next(remaining)], remaining)  # bad input then leaves no empty file
     if arguments.output in (None, "-"):
         for piece in ready:
-            try:
-                print(piece, end="", flush=True)
-            except UnicodeEncodeError as error:
-                raise InputError(f"standard output is {error.encoding}; set PYTHONUTF8=1, or use --output") from error
+            show(piece)
         return
     path = Path(arguments.output)
     try:

@@ -1,12 +1,13 @@
 """Every data set by name, as `datasets` objects."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from emorl.data import mixtures
 from emorl.data.corpora import READERS
-from emorl.data.demos import read_corrections, read_demo_sources, read_demos, read_plain_demos, read_ratings
+from emorl.data.demos import read_corrections, read_demo_sources, read_demos, read_ratings
 from emorl.data.manifest import pinned_files
 from emorl.data.splits import Splits, hold_out_a_tenth
 from emorl.data.table_files import read_table
@@ -20,11 +21,18 @@ if TYPE_CHECKING:
 BUILT: dict[str, tuple[Callable[..., Splits], tuple[str, ...]]] = {
     "demos": (read_demos, ()),
     "demo-sources": (read_demo_sources, ()),
-    "plain-demos": (read_plain_demos, ()),
+    "plain-demos": (partial(read_demos, "plain_demos.jsonl"), ()),
+    "cued-demos": (partial(read_demos, "cued_demos.jsonl"), ()),
     "ratings": (read_ratings, ()),
     "corrections": (read_corrections, ()),
+    "cued-ratings": (partial(read_ratings, "cued_ratings.jsonl"), ()),
+    "cued-corrections": (partial(read_corrections, "cued_ratings.jsonl"), ()),
+    "later-ratings": (partial(read_ratings, "later_ratings.jsonl"), ()),
+    "last-ratings": (partial(read_ratings, "last_ratings.jsonl"), ()),
+    "grave": (mixtures.grave, ("ppf",)),
     "emotions": (mixtures.emotions, (*mixtures.LABELLED_CORPORA, "semeval2018-ei-reg")),
     "intensity": (mixtures.intensity, ("semeval2018-ei-reg",)),
+    "sentiment": (mixtures.sentiment, ("semeval2017-sentiment", "tweeteval-sentiment")),
     "sources": (mixtures.sources, mixtures.SOURCE_CORPORA),
 }
 NAMES = (*READERS, *BUILT)
@@ -47,7 +55,7 @@ def load(name: str, **options: Any) -> "DatasetDict":
     """A data set's splits, among `train`, `dev` and `test`. Downloads what the cache lacks."""
     if name not in NAMES:
         raise unknown_name("data set", name, NAMES)
-    return _as_datasets((BUILT[name][0] if name in BUILT else READERS[name])(**options))
+    return as_datasets((BUILT[name][0] if name in BUILT else READERS[name])(**options))
 
 
 def load_splits(name: str, columns: Sequence[str], **options: Any) -> "DatasetDict":
@@ -57,13 +65,13 @@ def load_splits(name: str, columns: Sequence[str], **options: Any) -> "DatasetDi
         if missing := [column for column in columns if column not in next(iter(splits.column_names.values()))]:
             raise InputError(f"the data set {name} has no column {missing[0]!r}")
     else:
-        splits = _as_datasets(hold_out_a_tenth(read_table(Path(name), columns[0]).records(columns)))
+        splits = as_datasets(hold_out_a_tenth(read_table(Path(name), columns[0]).records(columns)))
     if missing := [split for split in ("train", "dev") if split not in splits]:
         raise InputError(f"{name} has no {missing[0]} split; a table needs two or more different sentences")
     return splits
 
 
-def _as_datasets(splits: Splits) -> "DatasetDict":
+def as_datasets(splits: Splits) -> "DatasetDict":
     from datasets import Dataset, DatasetDict
 
     return DatasetDict({name: Dataset.from_list(rows) for name, rows in splits.items() if rows})

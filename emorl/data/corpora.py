@@ -11,9 +11,8 @@ from emorl.data.cleaning import decode_escapes, detokenize
 from emorl.data.manifest import PinnedFile, pinned_files
 from emorl.data.sentences import split_sentences
 from emorl.data.splits import Row, Splits, distinct, remove_overlaps, split_by_text, without
+from emorl.styles import SENTIMENTS, STRATEGIES
 
-_SENTIMENTS = ("negative", "neutral", "positive")
-_STRATEGIES = ("growth", "impermanence", "neutralizing", "optimism", "self_affirmation", "thankfulness")
 _HELD_OUT_NOVELS = {"980.txt": "dev", "434.txt": "dev", "64317-0.txt": "test", "1874.txt": "test"}
 
 
@@ -137,7 +136,7 @@ def story_cloze() -> Splits:
 def ppf() -> Splits:
     def read(file: PinnedFile) -> Iterable[Row]:
         for row in _csv_rows(file.read_text()):
-            strategies = [name for name in _STRATEGIES if f"'{name}'" in row["strategy"]]
+            strategies = [name for name in STRATEGIES if f"'{name}'" in row["strategy"]]
             yield {"text": row["original_text"], "reference": row["reframed_text"], "strategies": strategies}
 
     return remove_overlaps(_by_file("ppf", read))
@@ -197,7 +196,7 @@ def tweeteval_sentiment() -> Splits:
     files = {file.name: _lines(file.read_text()) for file in pinned_files("tweeteval-sentiment")}
     return {
         split: [
-            {"text": decode_escapes(text), "sentiment": _SENTIMENTS[int(label)]}
+            {"text": decode_escapes(text), "sentiment": SENTIMENTS[int(label)]}
             for text, label in zip(files[f"{stem}_text.txt"], files[f"{stem}_labels.txt"], strict=True)
         ]
         for split, stem in (("dev", "val"), ("test", "test"))

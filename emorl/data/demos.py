@@ -17,7 +17,7 @@ def _read(name: str) -> list[dict[str, Any]]:
 
 
 def read_demo_sources(file: str = "demos.jsonl") -> Splits:
-    """One row a source sentence, with its eight rewrites. Split by source, so no pair leaks into dev."""
+    """One row a source sentence, with its rewrites. Split by source, so no pair leaks into dev."""
     splits: Splits = {"train": [], "dev": []}
     for number, row in enumerate(_read(file), 1):
         splits["train" if number % DEV_EVERY else "dev"].append({"text": row.pop("source"), **row})
@@ -25,34 +25,38 @@ def read_demo_sources(file: str = "demos.jsonl") -> Splits:
 
 
 def read_demos(file: str = "demos.jsonl") -> Splits:
-    """One row a rewrite."""
+    """One row a rewrite. A source may lack some of the eight."""
     return {
         split: [
             {"text": row["text"], "emotion": style.emotion, "intensity": style.intensity, "rewrite": rewrite}
             for row in rows
             for style in PAIRS
-            if (rewrite := row.get(f"{style.emotion}_{style.strength}"))  # one that failed a guard is left out
+            if (rewrite := row.get(f"{style.emotion}_{style.strength}"))
         ]
         for split, rows in read_demo_sources(file).items()
     }
 
 
-def read_plain_demos() -> Splits:
-    return read_demos("plain_demos.jsonl")
+def read_grave() -> Splits:
+    """Posts about self-harm, a death or neither. Another model wrote the test rows, and saw none of the rest."""
+    splits: Splits = {"train": [], "dev": [], "test": []}
+    for row in _read("grave.jsonl"):
+        splits[row.pop("split")].append(row)
+    return splits
 
 
-def read_corrections() -> Splits:
+def read_corrections(file: str = "ratings.jsonl") -> Splits:
     """The raters' corrections, and the rewrites that they rated 5."""
-    return {split: [row for row in rows if row["rating"] == 5] for split, rows in read_ratings().items()}
+    return {split: [row for row in rows if row["rating"] == 5] for split, rows in read_ratings(file).items()}
 
 
-def read_ratings() -> Splits:
+def read_ratings(file: str = "ratings.jsonl") -> Splits:
     """One row a rated rewrite. A rater's correction is a row rated 5, and is left out of dev as too easy to tell."""
     splits: Splits = {"train": [], "dev": []}
-    for group in _read("ratings.jsonl"):
+    for group in _read(file):
         split = "train" if zlib.crc32(group["text"].encode()) % _RATINGS_DEV_EVERY else "dev"
-        rated, correction = group.pop("rated"), group.pop("correction", None)
+        rated, corrections = group.pop("rated"), group.pop("corrections", [])
         splits[split] += [{**group, "rewrite": text, "rating": rating, "corrected": False} for text, rating in rated]
-        if correction and split == "train":
-            splits[split].append({**group, "rewrite": correction, "rating": 5, "corrected": True})
+        if split == "train":
+            splits[split] += [{**group, "rewrite": text, "rating": 5, "corrected": True} for text in corrections]
     return splits

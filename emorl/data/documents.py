@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from markdown_it import MarkdownIt
 
@@ -15,6 +16,7 @@ _LINE_BREAK = re.compile(r"[ \t]*[\r\n][\s>]*")  # with a block quote's marker o
 _LINE_MARKERS = re.compile(r"(?:[ \t>]|(?:[-*+•]|\d+[.)])[ \t](?:\[[ xX]\] )?)*")
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t]*(?=[\r\n]|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?:[.!?…]|--|—)[\"'”’)*_]*$")
+_ACCENTED = re.compile(r".[\u0300-\u036f]+|[^\x00-\x7f]")
 _SHORTEST_WRAPPED_LINE = 50
 
 
@@ -44,19 +46,24 @@ def _prose_lines(text: str, markdown: bool) -> Iterator[list[re.Match[str]]]:
 
 def document_spans(text: str, markdown: bool) -> list[Span]:
     """Each sentence of prose. What does not end like a sentence, such as a title, is left out."""
-    spans = []
+    return [span for _, sentences in _paragraphs(text, markdown) for span in sentences]
+
+
+def paragraph_spans(text: str, markdown: bool) -> list[Span]:
+    """Each paragraph that has a sentence of prose, whole."""
+    return [span for span, sentences in _paragraphs(text, markdown) if sentences]
+
+
+def _paragraphs(text: str, markdown: bool) -> Iterator[tuple[Span, list[Span]]]:
     for lines in _prose_lines(text, markdown):
         start = _LINE_MARKERS.match(text, lines[0].start()).end()  # type: ignore[union-attr]
         flat = _LINE_BREAK.sub(lambda match: " " * len(match[0]), text[start : lines[-1].end()])
-        for first, last in sentence_spans(flat):
-            sentence = flat[first:last]
-            if (
-                _SENTENCE_END.search(sentence[-8:])
-                and (" " in sentence or len(lines) > 1)
-                and not _is_heading(sentence)
-            ):
-                spans.append((start + first, start + last))
-    return spans
+        sentences = [(start + a, start + b) for a, b in sentence_spans(flat) if _is_prose(flat[a:b], len(lines) > 1)]
+        yield (start, start + len(flat.rstrip())), sentences
+
+
+def _is_prose(sentence: str, is_wrapped: bool) -> bool:
+    return bool(_SENTENCE_END.search(sentence[-8:])) and (" " in sentence or is_wrapped) and not _is_heading(sentence)
 
 
 def _is_heading(sentence: str) -> bool:
@@ -79,19 +86,31 @@ def unit_spans(text: str, max_words: int) -> list[Span]:
     return spans
 
 
+def passage_spans(text: str, max_words: int) -> list[Span]:
+    """As `unit_spans`, with the sentences of a paragraph joined again while they fit."""
+    spans: list[Span] = []
+    for start, end in unit_spans(text, max_words):
+        if spans and len(text[spans[-1][0] : end].split()) <= max_words and text.count("\n", spans[-1][1], start) < 2:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
 def on_one_line(text: str) -> str:
     return _LINE_BREAK.sub(" ", text)
 
 
 def as_model_input(text: str) -> str:
-    """On one line and with plain spaces: the model has seen neither line breaks nor no-break spaces."""
-    return " ".join(on_one_line(text).split())
+    """On one line, with plain spaces and composed accents: the model has seen nothing else."""
+    return " ".join(normalize("NFC", on_one_line(text)).split())
 
 
-def with_line_breaks_of(original: str, rewrite: str) -> str:
-    """Breaks the rewrite's lines after as many words as the original's."""
+def typed_like(original: str, rewrite: str) -> str:
+    """With the original's way of writing accents, and its lines broken after as many words."""
     if rewrite == as_model_input(original):
         return original
+    as_typed = {normalize("NFC", letter): letter for letter in _ACCENTED.findall(original)}
+    rewrite = _ACCENTED.sub(lambda match: as_typed.get(match[0], match[0]), rewrite)
     words, pieces = rewrite.split(" "), []
     for line, line_break in zip(_LINE_BREAK.split(original), _LINE_BREAK.findall(original), strict=False):
         count = len(line.split())

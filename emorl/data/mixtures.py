@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from emorl.data.cleaning import clean_tweet, is_tagged
 from emorl.data.corpora import READERS
+from emorl.data.demos import read_grave
 from emorl.data.splits import Row, Splits, remove_overlaps, stable_hash, take, without
 from emorl.styles import CLASSES
 
@@ -62,6 +63,28 @@ def emotions(handles: str = "name") -> Splits:
                 cap = (_NEUTRAL_CAP if emotion == "neutral" else _CLASS_CAP)[split]
                 chosen += [{**row, "corpus": name} for row in take(rows, cap)]
     return remove_overlaps(splits)
+
+
+def sentiment() -> Splits:
+    """TweetEval's dev and test tweets, with the SemEval tweets that its training set was drawn from."""
+    splits = {**READERS["semeval2017-sentiment"](), **READERS["tweeteval-sentiment"]()}
+    return {
+        split: [
+            {**row, "text": re.sub(r"https?://\S+", "", clean_tweet(row["text"], "remove")).strip()} for row in rows
+        ]
+        for split, rows in splits.items()
+    }
+
+
+def grave() -> Splits:
+    """The model-written posts. Real complaints with no alarming word join train, to show what is everyday."""
+    splits, alarming = (
+        read_grave(),
+        re.compile(r"di(?:e|ed|es)\b|dying|dea[dt]|kill|suic|funeral|cancer|\brip\b|li[fv]e", re.I),
+    )
+    harmless = [row for row in READERS["ppf"]()["train"] if not alarming.search(row["text"])]
+    splits["train"] += [{"text": row["text"], "topic": "everyday"} for row in take(harmless, 500)]
+    return splits
 
 
 def _is_whole_sentence(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading users' `.csv`, `.tsv` and `.jsonl` files, a chunk of rows at a time."""
+"""Reading users' tables, a chunk of rows at a time."""
 
 import csv
 import json
@@ -6,13 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from emorl.data.tables import TABLE_SUFFIXES, Table, canonical
+from emorl.data.tables import HEADER_SEARCH_ROWS, TABLE_SUFFIXES, Origin, Table, canonical
 from emorl.errors import InputError
-from emorl.files import open_user_text
+from emorl.files import MAX_LINE, open_user_text
 
-_HEADER_SEARCH_ROWS = 20
 NumberedRow = tuple[int, dict[int, Any]]
 
 
@@ -21,14 +20,22 @@ class _BadQuoting(InputError):
 
 
 class TableFile:
-    def __init__(self, path: Path, text_column: str) -> None:
+    def __init__(self, path: Path, text_column: str, sheet: str | None = None) -> None:
         if path.suffix.lower() not in TABLE_SUFFIXES:
             raise InputError(f"{path} is not a table; the formats are {', '.join(TABLE_SUFFIXES)}")
         self._path, self._text_column = path, text_column
         self._columns: list[str] = []
-        self._delimiter = ","
+        self._delimiter: str | None = None
+        self._origin: Origin | None = None
+        self._in_memory: list[NumberedRow] = []
         self._quoting: Any = csv.QUOTE_MINIMAL
-        if path.is_file():  # a pipe can be read only once
+        if path.suffix.lower() == ".xlsx":
+            from emorl.data.workbooks import read_workbook
+
+            table = read_workbook(path, text_column, sheet)
+            self._columns, self._origin = table.columns, table.origin
+            self._in_memory = list(zip(table.line_numbers, table.rows, strict=True))
+        elif path.is_file():  # a pipe can be read only once
             try:
                 deque(self._rows(), 0)  # any line of .jsonl may bring a column
             except _BadQuoting:
@@ -43,16 +50,25 @@ class TableFile:
         chunk = list(islice(rows, size))
         while True:
             lines = [line for line, _ in chunk]
-            yield Table(str(self._path), self._columns, [row for _, row in chunk], lines, self._delimiter)
+            yield Table(str(self._path), self._columns, [row for _, row in chunk], lines, self._delimiter, self._origin)
             if not (chunk := list(islice(rows, size))):
                 return
 
     def _rows(self) -> Iterator[NumberedRow]:
+        if self._origin:
+            yield from self._in_memory
+            return
         with open_user_text(self._path) as file:
             read = self._json_lines if self._path.suffix.lower() == ".jsonl" else self._delimited
-            yield from read(file)
+            yield from read(self._lines(file))
         if not self._columns:
             raise InputError(f"{self._path} is empty")
+
+    def _lines(self, file: TextIO) -> Iterator[str]:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise InputError(f"{self._path}, line {number}: longer than the limit of {MAX_LINE:,} characters")
+            yield line
 
     def _json_lines(self, lines: Iterable[str]) -> Iterator[NumberedRow]:
         positions = {canonical(name): position for position, name in enumerate(self._columns)}
@@ -61,7 +77,7 @@ class TableFile:
                 continue
             try:
                 record = json.loads(line)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 raise InputError(f"{self._path}, line {number}: not valid JSON ({error})") from error
             if not isinstance(record, dict):
                 raise InputError(f"{self._path}, line {number}: each line must be a JSON object")
@@ -78,8 +94,10 @@ class TableFile:
     def _delimited(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
         if (found := self._find_header(lines)) is None:
             return
-        first, header, self._delimiter = found
-        reader = csv.reader(chain([header], lines), delimiter=self._delimiter, quoting=self._quoting, strict=True)
+        first, header, delimiter = found
+        self._delimiter = delimiter
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        reader = csv.reader(chain([header], lines), delimiter=delimiter, quoting=self._quoting, strict=True)
         line = first
         try:
             self._columns = next(reader)
@@ -99,7 +117,7 @@ class TableFile:
     def _find_header(self, lines: Iterator[str]) -> tuple[int, str, str] | None:
         """The first line that names the text column, with its number and its separator. None if all are blank."""
         start = ""
-        for number, line in enumerate(islice(lines, _HEADER_SEARCH_ROWS), 1):
+        for number, line in enumerate(islice(lines, HEADER_SEARCH_ROWS), 1):
             for delimiter in "\t,;|" if self._path.suffix.lower() == ".tsv" else ",;\t|":
                 if canonical(self._text_column) in (canonical(cell).strip('"') for cell in line.split(delimiter)):
                     return number, line, delimiter
@@ -109,6 +127,6 @@ class TableFile:
         return None
 
 
-def read_table(path: Path, text_column: str) -> Table:
-    (table,) = TableFile(path, text_column).chunks(None)
+def read_table(path: Path, text_column: str, sheet: str | None = None) -> Table:
+    (table,) = TableFile(path, text_column, sheet).chunks(None)
     return table

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from emorl.cues import shuffled, with_cue
 from emorl.models.backend import Backend
 from emorl.models.batching import TextModel, length_batches
 from emorl.models.decoding import Completion, decode
@@ -27,7 +28,7 @@ def output_limit(prompt_tokens: int) -> int:
 class Request:
     text: str
     style: str  # the name of a trained style
-    attempt: int = 0  # 0 is greedy; each other number is a fixed sample
+    attempt: int | None = None  # None is greedy, with no cue; each number is another fixed candidate
     seed: int = 0
 
 
@@ -52,11 +53,11 @@ class Generator:
         results: dict[Request, Candidate] = {}
         groups: dict[Any, list[tuple[Request, list[int]]]] = defaultdict(list)
         for request in dict.fromkeys(requests):
-            ids = self.model.tokenizer.encode(Style.parse(request.style).prompt(request.text, self._saved.prompt)).ids
+            ids = self.model.tokenizer.encode(self._prompt(request)).ids
             if len(ids) > MAX_PROMPT_TOKENS:
                 results[request] = Candidate(request.text, failure=f"a sentence is over {MAX_PROMPT_TOKENS} tokens")
             else:
-                groups[bool(request.attempt), self.model.mixes_adapters or request.style].append((request, ids))
+                groups[self._is_sampled(request), self.model.mixes_adapters or request.style].append((request, ids))
         batches = [
             dict(rows[index] for index in batch)
             for rows in groups.values()
@@ -65,6 +66,18 @@ class Generator:
         for found in self.model.map_batches(self._decode, batches):
             results |= found
         return [results[request] for request in requests]
+
+    def _prompt(self, request: Request) -> str:
+        prompt = Style.parse(request.style).prompt(request.text, self._saved.prompt)
+        if request.attempt is None or not (cues := self._saved.cues.get(request.style)):
+            return prompt
+        # With no cue the model writes best, but in its favourite words, so that is the second attempt.
+        first, *rest = shuffled(cues, request.text, request.seed)
+        return with_cue(prompt, [first, None, *rest][request.attempt % (len(cues) + 1)])
+
+    def _is_sampled(self, request: Request) -> bool:
+        """Greedy rewrites read better, so samples begin only when each cue has had its turn."""
+        return (request.attempt or 0) > len(self._saved.cues.get(request.style, []))
 
     def _load(self) -> TextModel:
         from emorl.models.loading import load_tokenizer, plain_tokenizer
@@ -88,7 +101,7 @@ class Generator:
             list(prompts.values()), [self._adapters[request.style] for request in prompts], own_tokens
         )
         limits = [output_limit(len(ids)) for ids in prompts.values()]
-        draws = list(map(_draws, prompts, limits)) if next(iter(prompts)).attempt else None
+        draws = list(map(_draws, prompts, limits)) if self._is_sampled(next(iter(prompts))) else None
         completions = decode(steps, limits, draws, TEMPERATURE, sources)
         return dict(zip(prompts, map(self._candidate, completions), strict=True))
 

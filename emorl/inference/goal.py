@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from emorl.errors import InputError
+from emorl.rewards.facts import lost_mark
 from emorl.styles import Style
 
 DEFAULT_BEST_OF = 5
+DEFAULT_REFRAMES = 32
 MAX_BEST_OF = 64
 
 
@@ -47,6 +49,8 @@ class Goal:
         return [replace(self, style=replace(self.style, intensity=end)) for end in (0.0, 1.0)]
 
     def unmet_by(self, rewrite: str) -> str | None:
+        if mark := lost_mark(self.text, rewrite):
+            return f"the rewrite lost {mark!r}"
         if self.controls.max_chars is not None and len(rewrite) > self.controls.max_chars:
             return "the rewrite was too long"
         for term in self.controls.keep:

@@ -1,77 +1,46 @@
 """Rewriting text in an emotion."""
 
-import re
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, overload
 
-from tqdm.auto import tqdm
-
-from emorl.data.documents import document_spans, replace_spans
+from emorl.data.documents import document_spans, replace_spans, unit_spans
 from emorl.errors import InputError, unknown_name
-from emorl.inference.generator import Generator
 from emorl.inference.goal import DEFAULT_BEST_OF, MAX_BEST_OF, Controls, Goal, check_count
 from emorl.inference.rows import Rewrite, Row
 from emorl.inference.selection import Choice, Selector
-from emorl.models.backend import Backend, core_count
+from emorl.inference.serving import Served, check_text, check_texts, for_each_row
 from emorl.models.editor import Editor
-from emorl.models.saved import SavedRewriter
 from emorl.models.scorer import Scorer
 from emorl.styles import NAMED_INTENSITIES, Style, parse_intensity
 
-MAX_TEXT_CHARACTERS = 100_000
-_UNITS_A_CORE = 256  # between updates of the progress bar
+MAX_UNIT_WORDS = 40  # the demonstrations stop at 34
 
 Intensity = str | float
 Emotions = str | Sequence[str]
 Intensities = Intensity | Sequence[Intensity]
 
 
-def check_text(text: Any) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"a text must be a string, not {type(text).__name__}")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"a text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}")
-    if re.search("[\ud800-\udfff]", text):
-        raise InputError(f"the text {text[:40]!r} is not valid Unicode")
-    return text
+def _row(text: str, style: Style, controls: Controls) -> Row:
+    return Row(text, unit_spans(text, MAX_UNIT_WORDS), style, controls)
 
 
-def _for_each_row(name: str, value: Any, rows: int) -> list[Any]:
-    values = [value] * rows if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
-    if len(values) != rows:
-        raise InputError(f"{name} has {len(values)} values for {rows} texts")
-    return values
-
-
-class Rewriter:
+class Rewriter(Served):
     """The shipped rewriter, or with `from_pretrained` a trained one. Models load on first use."""
 
-    def __init__(
-        self,
-        model: str | Path | None = None,
-        *,
-        device: str | None = None,
-        precision: str = "auto",
-        progress: bool = False,
-    ) -> None:
-        self.backend, self.saved, self.progress = Backend(device, precision), SavedRewriter.open(model), progress
-        self._lock = threading.Lock()
-
-    @classmethod
-    def from_pretrained(cls, name: str | Path, **options: Any) -> "Rewriter":
-        """Opens a run's folder, a checkpoint, an export or a hub id."""
-        return cls(name, **options)
+    _SHIPPED, UNITS_A_CORE = "rewriter", 256
 
     @property
     def styles(self) -> list[str]:
         return list(self.saved.styles)
 
+    @property
+    def emotions(self) -> list[str]:
+        return list(dict.fromkeys(Style.parse(style).emotion for style in self.styles))
+
     def check_emotion(self, emotion: str) -> str:
-        known, name = dict.fromkeys(Style.parse(style).emotion for style in self.styles), str(emotion).strip().lower()
+        known, name = self.emotions, str(emotion).strip().lower()
         if name not in known:
             raise unknown_name("emotion", emotion, known)
         return name
@@ -118,14 +87,19 @@ class Rewriter:
     ) -> list[Rewrite]:
         """As `rewrite`, with each row's status and scores."""
         checked = Controls.of(**controls)
-        texts = [check_text(text) for text in ([texts] if isinstance(texts, str) else texts)]
-        emotions = _for_each_row("emotion", emotion, len(texts))
-        styles = map(self.style_for, emotions, _for_each_row("intensity", intensity, len(texts)))
-        rows = [Row(text, style, checked) for text, style in zip(texts, styles, strict=True)]
+        texts = check_texts(texts)
+        emotions = for_each_row("emotion", emotion, len(texts))
+        styles = map(self.style_for, emotions, for_each_row("intensity", intensity, len(texts)))
+        rows = [_row(text, style, checked) for text, style in zip(texts, styles, strict=True)]
         with self._lock:
-            chosen = self._choose(rows, best_of)
+            chosen = self._rank(rows, best_of)
             records = [row.record(chosen) for row in rows]
             return self._with_scores(records) if scores else records
+
+    def in_every_style(self, text: str, **options: Any) -> list[Rewrite]:
+        styles = sorted(map(Style.parse, self.styles), key=lambda style: (style.emotion, style.intensity))
+        targets = [style.emotion for style in styles], [style.intensity for style in styles]
+        return self.rewrite_records([text] * len(styles), *targets, scores=False, **options)
 
     def alternatives(
         self,
@@ -138,10 +112,10 @@ class Rewriter:
     ) -> list[Rewrite]:
         """Up to `n` distinct rewrites with their scores, the best first; if none passes, the text and the reason."""
         check_count("n", n, MAX_BEST_OF)
-        row = Row(check_text(text), self.style_for(emotion, intensity), Controls.of(**controls))
+        row = _row(check_text(text), self.style_for(emotion, intensity), Controls.of(**controls))
         with self._lock:
             tried = min(DEFAULT_BEST_OF * n, MAX_BEST_OF) if best_of is None else best_of
-            chosen = self._choose([row], tried, kept=n)
+            chosen = self._rank([row], tried, kept=n)
             records = {record.rewrite: record for record in (row.record(chosen, place) for place in range(n))}
             return self._with_scores(list(records.values()))
 
@@ -162,10 +136,6 @@ class Rewriter:
         return replace_spans(document, spans, [record.rewrite for record in records]), records
 
     @cached_property
-    def generator(self) -> Generator:
-        return Generator(self.saved, self.backend)
-
-    @cached_property
     def scorer(self) -> Scorer:
         return Scorer(None, self.backend.device, self.backend.precision)
 
@@ -173,19 +143,12 @@ class Rewriter:
     def editor(self) -> Editor:
         return Editor(None, self.backend.device, self.backend.precision)
 
-    def _choose(self, rows: list[Row], best_of: int, kept: int = 1) -> dict[Goal, list[Choice]]:
+    def _rank(self, rows: list[Row], best_of: int, kept: int = 1) -> dict[Goal, list[Choice]]:
         check_count("best_of", best_of, MAX_BEST_OF)
-        # By length, so that the rows of a batch end together.
-        goals = sorted(dict.fromkeys(goal for row in rows for goal in row.goals), key=lambda goal: len(goal.text))
-        chosen: dict[Goal, list[Choice]] = {}
-        size = _UNITS_A_CORE * core_count()
-        with tqdm(total=len(goals), unit="sentence", delay=3, disable=None if self.progress else True) as bar:
-            for start in range(0, len(goals), size):
-                chunk = goals[start : start + size]
-                ranked = Selector(self.generator, lambda: (self.scorer, self.editor))(chunk, best_of, several=kept > 1)
-                chosen.update((goal, own[:kept]) for goal, own in zip(chunk, ranked, strict=True))
-                bar.update(len(chunk))
-        return chosen
+        selector = Selector(
+            lambda requests: self.generator(requests), lambda: (self.scorer, self.editor), self.saved.overused
+        )
+        return self._choose(rows, lambda goals: selector(goals, best_of, several=kept > 1), kept)
 
     def _with_scores(self, records: list[Rewrite]) -> list[Rewrite]:
         scored = []

@@ -1,8 +1,9 @@
-"""Choosing a rewrite: decode greedily, and sample more only for the rows whose first is not good enough."""
+"""Choosing a rewrite: try more candidates only for the rows that have none good enough yet."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,14 +13,17 @@ from emorl.models.editor import Editor
 from emorl.models.scorer import Scorer
 from emorl.rewards import guards
 from emorl.rewards.facts import broken_fact
+from emorl.rewards.words import added_words
 from emorl.styles import Style
 
-GOOD_ENOUGH = 0.5  # the merit at which the greedy rewrite ends the search
-# Fitted on the editor's dev ratings: the policy's own doubt tells as much about a rewrite as the editor does.
-_LIKELIHOOD_WEIGHT, _LOG_ODDS_OFFSET = 0.25, 1.3
-_INTENSITY_WEIGHT = 3.0  # more widens the gap between low and high, and costs quality
+GOOD_ENOUGH = 0.5  # the merit at which a candidate ends the search
+_ROUND_ENDS = (1, 2, 4, 6)  # how many candidates have been tried when the search looks whether it can stop
+# Fitted on ratings of dev sentences: the policy's own doubt tells what the editor misses.
+_LIKELIHOOD_WEIGHT, _LOG_ODDS_OFFSET = 0.4, 1.2
+_INTENSITY_WEIGHT = 4.0  # more widens the gap between low and high, and costs quality
 _LOW_ENOUGH, _HIGH_ENOUGH = 0.4, 0.8
 _ADDITION_COST = 0.1
+_OVERUSED_COST = 0.3  # for each such word
 _DIAL_PULL = 25.0
 
 
@@ -32,7 +36,7 @@ class Choice:
     likelihood: float = 0.0
     merit: float = 0.0
     in_emotion: bool = True
-    quality: float | None = None  # the chance that an editor keeps it
+    quality: float | None = None  # by the editor and the likelihood
     intensity: float | None = None
 
     @property
@@ -83,9 +87,12 @@ class Selector:
     """`judges` gives the scorer and the editor, which greedy decoding never asks for."""
 
     def __init__(
-        self, generate: Callable[[Sequence[Request]], list[Candidate]], judges: Callable[[], tuple[Scorer, Editor]]
+        self,
+        generate: Callable[[Sequence[Request]], list[Candidate]],
+        judges: Callable[[], tuple[Scorer, Editor]],
+        overused: Iterable[str] = (),
     ) -> None:
-        self._generate, self._judges = generate, judges
+        self._generate, self._judges, self._overused = generate, judges, set(overused)
 
     def __call__(self, goals: Sequence[Goal], best_of: int, several: bool = False) -> list[list[Choice]]:
         """Each goal's distinct candidates, the best first. With `several`, a good first one does not end the search."""
@@ -93,13 +100,16 @@ class Selector:
             greedy = self._generate([Request(goal.text, goal.style.name) for goal in goals])
             return [[Choice(c.text, c.failure or goal.unmet_by(c.text))] for goal, c in zip(goals, greedy, strict=True)]
         found: dict[Goal, list[Choice]] = {end: [] for goal in goals for end in goal.ends}
-        self._add(found, [(goal, 0) for goal in found])
-        settled = {goal for goal, (first,) in found.items() if first.is_good}
         thorough = {end for goal in goals for end in goal.ends if several or len(goal.ends) > 1}
-        self._add(found, [(goal, n) for goal in found if goal not in settled - thorough for n in range(1, best_of)])
-        for goal, choices in found.items():
-            start = int(goal in settled)  # a good greedy rewrite stays first, as it is when nothing is sampled
-            choices[start:] = sorted(choices[start:], key=lambda choice: choice.rank, reverse=True)
+        settled: set[Goal] = set()
+        for start, stop in pairwise([0, *(end for end in _ROUND_ENDS if end < best_of), best_of]):
+            stopped = settled - thorough
+            searching = [goal for goal in found if goal not in stopped]
+            self._add(found, [(goal, attempt) for goal in searching for attempt in range(start, stop)])
+            for goal in searching:
+                fixed = int(goal in settled)  # it stays first, as it does when the search stops there
+                found[goal][fixed:] = sorted(found[goal][fixed:], key=lambda choice: choice.rank, reverse=True)
+            settled.update(goal for goal in searching if found[goal][0].is_good)
         ends = [[found[end] for end in goal.ends] for goal in goals]
         return [
             _distinct(own[0] if len(own) == 1 else _along_the_dial(goal, *own))
@@ -134,6 +144,7 @@ class Selector:
         for goal, text, quality, hit, probability, intensity in zip(goals, texts, *columns, strict=True):
             merit = quality - _INTENSITY_WEIGHT * _shortfall(goal.style, intensity)
             merit -= _ADDITION_COST * guards.only_adds(goal.text, text)
+            merit -= _OVERUSED_COST * len(added_words(goal.text, text) & self._overused)
             yield Choice(text, None, 0.0, merit if hit else merit + probability, hit, quality, intensity)
 
 

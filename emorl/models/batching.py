@@ -8,7 +8,8 @@ from tokenizers import Tokenizer
 
 Item = TypeVar("Item")
 Rows = Sequence[Sequence[int]]  # token ids
-OnTexts = Callable[[Sequence[str]], np.ndarray]  # a row for each text
+Text = str | tuple[str, str]  # one, or two that a model reads together
+OnTexts = Callable[[Sequence[Any]], np.ndarray]  # a row for each text
 TOKENS_A_BATCH = 128  # enough to keep the multipliers busy, and few enough for the cores to finish together
 
 
@@ -80,7 +81,7 @@ def prefix_batches(rows: Rows, max_tokens: int) -> Iterator[list[int]]:
 
 def map_distinct(
     function: Callable[[Rows], np.ndarray],
-    texts: Sequence[str],
+    texts: Sequence[Text],
     tokenizer: Tokenizer,
     map_batches: Callable[..., Iterator[np.ndarray]] = map,
     max_tokens: int = TOKENS_A_BATCH,
@@ -88,9 +89,9 @@ def map_distinct(
 ) -> np.ndarray:
     """A row of `function`'s result for each text, computed once however often the text repeats."""
     distinct = list(dict.fromkeys(texts))
-    tokens = [tokenizer.encode(text).ids for text in distinct]
+    tokens = [(tokenizer.encode(text) if isinstance(text, str) else tokenizer.encode(*text)).ids for text in distinct]
     batches = list(batches_of(tokens, max_tokens))
-    results: dict[str, np.ndarray] = {}
+    results: dict[Text, np.ndarray] = {}
     for batch, rows in zip(
         batches, map_batches(function, [[tokens[i] for i in batch] for batch in batches]), strict=True
     ):

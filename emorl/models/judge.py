@@ -9,9 +9,9 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from emorl.models.backend import default_device
-from emorl.models.batching import length_batches
-from emorl.models.float32 import pad_right
-from emorl.models.loading import load_model, load_tokenizer
+from emorl.models.batching import OnTexts, TextModel
+from emorl.models.float32 import on_texts
+from emorl.models.loading import load_model, load_tokenizer, plain_tokenizer
 
 JUDGE_MODEL = "facebook/bart-large-mnli"
 # Fixed by `benchmarks/judge.py`, on sentences that people labelled. Changing them changes every published figure.
@@ -22,19 +22,20 @@ HYPOTHESES = {
     "sadness": "Someone feels sad.",
 }
 NEUTRAL_BELOW = 0.5
-_MAX_TOKENS, _TOKENS_A_BATCH = 512, 768
+_MAX_TOKENS = 512
 
 
-def likeliest(chances: np.ndarray, emotions: Sequence[str], neutral_below: float) -> list[str]:
-    return [emotions[row.argmax()] if row.max() >= neutral_below else "neutral" for row in chances]
+def entailed(chances: np.ndarray, emotions: Sequence[str], neutral_below: float) -> list[list[str]]:
+    """Each text's emotions, the likeliest first, and then `neutral`."""
+    return [[emotions[n] for n in (-row).argsort() if row[n] >= neutral_below] + ["neutral"] for row in chances]
 
 
 class Judge:
     def __init__(self, name: str = JUDGE_MODEL) -> None:
         self.name = name
 
-    def emotions(self, texts: Sequence[str]) -> list[str]:
-        return likeliest(self.chances(texts, HYPOTHESES), list(HYPOTHESES), NEUTRAL_BELOW)
+    def emotions(self, texts: Sequence[str]) -> list[list[str]]:
+        return entailed(self.chances(texts, HYPOTHESES), list(HYPOTHESES), NEUTRAL_BELOW)
 
     def chances(self, texts: Sequence[str], hypotheses: Mapping[str, str]) -> np.ndarray:
         """For each text, the probability that it entails each hypothesis."""
@@ -42,22 +43,15 @@ class Judge:
         return self._entailment(pairs).reshape(len(texts), len(hypotheses))
 
     def entails(self, premises: Sequence[str], hypotheses: Sequence[str]) -> list[bool]:
-        return (self._entailment(list(zip(premises, hypotheses, strict=True))) > 0.5).tolist()
+        pairs = list(zip(premises, hypotheses, strict=True))
+        return (self._entailment(pairs) > 0.5).tolist() if pairs else []
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def _entailment(self) -> OnTexts:
         model = load_model(AutoModelForSequenceClassification, self.name)
-        return model.to(default_device()).eval(), load_tokenizer(self.name)
+        loaded = TextModel(model, plain_tokenizer(load_tokenizer(self.name), _MAX_TOKENS))
+        return on_texts(_chance_of_entailment, loaded, default_device())
 
-    @torch.no_grad()
-    def _entailment(self, pairs: list[tuple[str, str]]) -> np.ndarray:
-        (model, tokenizer), distinct, found = self._loaded, list(dict.fromkeys(pairs)), {}
-        rows = [tokenizer(*pair, truncation=True, max_length=_MAX_TOKENS).input_ids for pair in distinct]
-        for batch in length_batches(rows, _TOKENS_A_BATCH):
-            ids, mask = pad_right([rows[index] for index in batch], tokenizer.pad_token_id, model.device)
-            chances = model(input_ids=ids, attention_mask=mask).logits.softmax(1)[
-                :, model.config.label2id["entailment"]
-            ]
-            for index, chance in zip(batch, chances.tolist(), strict=True):
-                found[distinct[index]] = chance
-        return np.array([found[pair] for pair in pairs])
+
+def _chance_of_entailment(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return model(input_ids=ids, attention_mask=mask).logits.softmax(1)[:, model.config.label2id["entailment"]]

@@ -13,6 +13,7 @@ from emorl.models.int8 import Unsupported
 from emorl.models.int8.text import Losses, MeanHidden
 
 SIMILARITY_MODEL = "sentence-transformers/all-mpnet-base-v2"
+SMALL_SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "openai-community/gpt2"
 
 
@@ -22,9 +23,13 @@ class SentenceSimilarity:
 
     def __call__(self, sources: Sequence[str], rewrites: Sequence[str]) -> np.ndarray:
         """The cosine between each pair's embeddings. A blank rewrite scores 0."""
-        vectors = self._embed([text.strip() for text in (*sources, *rewrites)])
-        before, after = np.split(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 2)
+        before, after = np.split(self.embed([*sources, *rewrites]), 2)
         return (before * after).sum(1) * np.array([bool(text.strip()) for text in rewrites])
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A vector of length 1 for each text."""
+        vectors = self._embed([text.strip() for text in texts])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     @cached_property
     def _embed(self) -> OnTexts:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from emorl.cues import Cues
 from emorl.errors import InputError
 from emorl.files import write_atomically
 from emorl.styles import PROMPT
@@ -13,8 +14,12 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 FORMAT_VERSION = 1
 INDEX_FILE = "emorl.json"
 SHORTLIST_FILE = "shortlist.json"
+CUES_FILE = "cues.json"
 EDITOR_INDEX = "editor.json"
+FILTER_INDEX = "filter.json"
 SCORER_INDEX = "scorer.json"
+SEARCH_INDEX = "search.json"
+TWO_ENCODERS_INDEX = "two_encoders.json"
 # Two levels down: on resuming, Trainer loads every adapter that lies directly under a checkpoint.
 WARM_START = "adapters/warm-start"
 ADAPTER_CONFIG = "adapter_config.json"
@@ -75,13 +80,16 @@ class SavedRewriter:
     warm_start: str | None = None
     prompt: str = PROMPT
     folder: Path = field(default_factory=Path)
+    cues: Cues = field(default_factory=dict)  # those that the warm start learnt
+    overused: list[str] = field(default_factory=list)  # words that count against a candidate
 
     @classmethod
-    def open(cls, name: str | Path | None = None) -> "SavedRewriter":
-        """Reads a folder or a hub id; by default, the shipped rewriter."""
-        folder = locate(SHIPPED / "rewriter" if name is None else name, INDEX_FILE)
+    def open(cls, name: str | Path | None = None, shipped: str = "rewriter") -> "SavedRewriter":
+        """Reads a folder or a hub id; by default, the shipped one."""
+        folder = locate(SHIPPED / shipped if name is None else name, INDEX_FILE)
+        cues = read_index(folder / CUES_FILE) if (folder / CUES_FILE).is_file() else {}
         try:
-            return cls(**read_index(folder / INDEX_FILE), folder=folder)
+            return cls(**read_index(folder / INDEX_FILE), **cues, folder=folder)
         except TypeError as error:
             raise InputError(f"{folder / INDEX_FILE} is damaged: {error}") from error
 
@@ -100,7 +108,13 @@ class SavedRewriter:
         """The same base and warm start, with no styles yet, in a folder that does not depend on this one."""
         if self.warm_start:
             copy_adapter(self.folder / self.warm_start, folder / WARM_START)
-        return SavedRewriter(self.base_location, {}, self.warm_start and WARM_START, self.prompt, folder)
+        return SavedRewriter(self.base_location, {}, self.warm_start and WARM_START, self.prompt, folder, self.cues)
 
     def write(self) -> None:
-        write_index(self.folder / INDEX_FILE, {name: value for name, value in asdict(self).items() if name != "folder"})
+        index = asdict(self)
+        del index["folder"]
+        if wording := {name: value for name in ("cues", "overused") if (value := index.pop(name))}:
+            write_index(self.folder / CUES_FILE, wording)
+        else:
+            (self.folder / CUES_FILE).unlink(missing_ok=True)
+        write_index(self.folder / INDEX_FILE, index)

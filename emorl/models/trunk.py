@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from emorl.models.backend import Backend
-from emorl.models.batching import OnTexts, TextModel
+from emorl.models.batching import OnTexts, Text, TextModel
 from emorl.models.int8.text import MeanHidden
 from emorl.models.saved import ADAPTER_WEIGHTS, adapter_folder
 
@@ -31,7 +31,7 @@ class Trunk:
     def __init__(self, base_model: str, folder: Path, backend: Backend) -> None:
         self._base_model, self._folder, self._backend = base_model, folder, backend
 
-    def __call__(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
         """For each text, the head's logits and the mean hidden state."""
         features, (weight, bias) = self._features(texts), self._head
         return np.einsum("ti,oi->to", features, weight) + bias, features

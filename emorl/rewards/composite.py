@@ -67,6 +67,15 @@ def checked_rewards(name: str, values: Any, count: int) -> torch.Tensor:
     return rewards
 
 
+def call_reward(name: str, call: Callable[[], Any], count: int) -> torch.Tensor:
+    try:
+        returned = call()
+    except Exception as error:
+        error.add_note(f"raised by the reward {name!r}")
+        raise
+    return checked_rewards(name, returned, count)
+
+
 class CompositeReward:
     """Weighted parts, combined as a sum or a product, as one plain TRL reward.
 
@@ -157,12 +166,7 @@ class CompositeReward:
         return {name: weight.at(state.global_step, state.max_steps) for name, weight in self.weights.items()}
 
     def _run(self, name: str, batch: Batch) -> torch.Tensor:
-        try:
-            returned = self.parts[name](batch)
-        except Exception as error:
-            error.add_note(f"raised by the reward {name!r}")
-            raise
-        values = checked_rewards(name, returned, len(batch.rewrites))
+        values = call_reward(name, partial(self.parts[name], batch), len(batch.rewrites))
         if batch.bounded and (values.min() < 0 or values.max() > 1):
             raise InputError(f"the reward {name!r} returned a value outside [0, 1], which a product cannot use")
         return values

@@ -1,17 +1,22 @@
 """What a rewrite must keep: names, numbers, negation, questions, and anything that must stay as typed."""
 
 import re
+from collections import Counter
 
 from emorl.rewards.words import WORD, is_ordinary, words
 
-_VERBATIM = re.compile(
+_MARK = re.compile(
     r"""(?:https?://|www\.)\S*[\w/]     # link
       | [\w.+-]{0,64}[@\#]\w+(?:\.\w+)* # address, handle or hashtag
-      | \{\{?[^{}]*\}\}? | <[^<>]+> | \[[^\[\]]+\] | %\w | `[^`]+` | \*\*?[^*]+\*\*?  # placeholder or markup
-      | [$£€]?\d+(?:[.,:/]\d+)*%?       # number
-      | [\U0001f000-\U0001faff\u2600-\u27bf]""",
+      | \$?\{\{?[^{}]*\}\}? | %(?:\d+\$|\(\w+\))?[\d.]*[a-zA-Z] | %\d | \$[a-zA-Z_]\w*  # placeholder
+      | \\[a-zA-Z] | &\#?\w+;           # escape
+      | <[^<>]+> | \[[^\[\]]+\](?:\([^()\s]*\))? | `[^`]+` | \*\*?[^*]+\*\*? | \b_[^_]+_\b | ~~[^~]+~~   # markup
+      | [\U0001f000-\U0001faff\u2600-\u27bf][\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]*  # emoji
+      | \b\w*(?:_|[^\W\x00-\x7f])\w*    # an identifier, or a word with an accent or in another script
+    """,
     re.VERBOSE,
 )
+_VERBATIM = re.compile(_MARK.pattern + r"| [$£€]?\d+(?:[.,:/]\d+)*%?", re.VERBOSE)  # also a number
 _NUMBER_WORDS = frozenset(
     """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
     nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen""".split()
@@ -42,17 +47,28 @@ def _inner_names(text: str) -> set[str]:
 
 def lost_name_or_number(source: str, rewrite: str) -> str | None:
     """Also a link, a handle, a placeholder or an emoji."""
+    if mark := lost_mark(source, rewrite):
+        return mark
     marks = set(_VERBATIM.findall(source)) - set(_VERBATIM.findall(rewrite))
     return min(marks | ((names(source) | (set(words(source)) & _NUMBER_WORDS)) - set(words(rewrite))), default=None)
+
+
+def lost_mark(source: str, rewrite: str) -> str | None:
+    """A link, a handle, a placeholder, markup, an emoji or an accented word: what any rewording must keep."""
+    return min(Counter(_MARK.findall(source)) - Counter(_MARK.findall(rewrite)), default=None)
+
+
+def invented_fact(source: str, rewrite: str) -> str | None:
+    marks = set(_VERBATIM.findall(rewrite)) - set(_VERBATIM.findall(source))
+    return min(marks | (_inner_names(rewrite) - set(words(source))), default=None)
 
 
 def broken_fact(source: str, rewrite: str) -> str | None:
     """The first fact that the rewrite loses or invents, in words; None if there is none."""
     if lost := lost_name_or_number(source, rewrite):
         return f"lost {lost!r}"
-    marks = set(_VERBATIM.findall(rewrite)) - set(_VERBATIM.findall(source))
-    if invented := marks | (_inner_names(rewrite) - set(words(source))):
-        return f"invented {min(invented)!r}"
+    if invented := invented_fact(source, rewrite):
+        return f"invented {invented!r}"
     literal = _NEGATIVE_IDIOM.sub(lambda idiom: idiom[0] if (idiom[1] or "").lower() in words(rewrite) else "", source)
     if _NEGATION.search(literal) and not _NEGATION.search(rewrite):
         return "lost a negation"

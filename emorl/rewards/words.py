@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from emorl.data.demos import read_demos, read_plain_demos
+from emorl.data.demos import read_demos
 
 STOP_WORDS = frozenset(
     """a about after again all am an and any are as at be because been before being but by can could d did do does for
@@ -28,9 +28,20 @@ def added_words(source: str, rewrite: str) -> set[str]:
     return set(words(rewrite)) - set(words(source)) - STOP_WORDS
 
 
+def added_phrases(source: str, rewrite: str, length: int = 4) -> set[str]:
+    """The runs of words that are new. Here a contraction is one word."""
+
+    def phrases(text: str) -> set[str]:
+        parts = words(re.sub("['’]", "", text))
+        return {" ".join(parts[start : start + length]) for start in range(len(parts) - length + 1)}
+
+    return phrases(rewrite) - phrases(source)
+
+
 @cache
 def _demonstrated_words() -> frozenset[str]:
-    texts = {row[name] for row in read_demos()["train"] + read_plain_demos()["train"] for name in ("text", "rewrite")}
+    rows = read_demos()["train"] + read_demos("plain_demos.jsonl")["train"]
+    texts = {row[name] for row in rows for name in ("text", "rewrite")}
     return frozenset(word for word in WORD.findall(" ".join(set(" ".join(texts).split()))) if word.islower())
 
 

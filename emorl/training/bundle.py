@@ -17,9 +17,8 @@ _COMMON_TOKENS = 1024  # BART and T5 number their tokens by frequency
 class BundleConfig:
     output_dir: str
     runs: list[str] = field(default_factory=list)
-    shortlist: list[str] = field(
-        default_factory=list
-    )  # the example rewrites whose added tokens are enough for these styles
+    shortlist: list[str] = field(default_factory=list)  # examples whose added tokens are enough for these styles
+    overused: list[str] = field(default_factory=list)  # words that the ranking should count against a candidate
 
 
 def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
@@ -27,13 +26,13 @@ def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
     return run.base_location, run.prompt, warm_start
 
 
-def write_shortlist(saved: SavedRewriter, datasets: list[str]) -> None:
+def write_shortlist(saved: SavedRewriter, pairs: list[tuple[str, str]]) -> None:
+    """`pairs` are sources with their rewrites."""
     tokenizer = load_tokenizer(saved.base_location)
-    rows = [row for name in datasets for row in load_splits(name, ["text", "rewrite"])["train"].to_list()]
     tokens = set(range(min(_COMMON_TOKENS, len(tokenizer))))
-    for source, rewrite in zip(
-        *(tokenizer([row[name] for row in rows]).input_ids for name in ("text", "rewrite")), strict=True
-    ):
+    for cue in (cue for own in saved.cues.values() for cue in own):
+        tokens.update(tokenizer(f" {cue}", add_special_tokens=False).input_ids)
+    for source, rewrite in zip(*(tokenizer(list(texts)).input_ids for texts in zip(*pairs, strict=True)), strict=True):
         tokens |= set(rewrite) - set(source)
     write_index(saved.folder / SHORTLIST_FILE, {"tokens": sorted(tokens)}, indent=None)
 
@@ -45,11 +44,13 @@ def bundle(config: BundleConfig) -> None:
     if not PartialState().is_main_process:
         return
     bundled = runs[0].copy_warm_start(Path(config.output_dir))
+    bundled.overused = [word.lower() for word in config.overused]
     for run in runs:
         for style, adapter in run.styles.items():
             bundled.styles[style] = adapter and f"adapters/{style}"
             if adapter:
                 copy_adapter(run.folder / adapter, bundled.folder / "adapters" / style, half=True)
     if config.shortlist:
-        write_shortlist(bundled, config.shortlist)
+        rows = [row for name in config.shortlist for row in load_splits(name, ["text", "rewrite"])["train"]]
+        write_shortlist(bundled, [(row["text"], row["rewrite"]) for row in rows])
     bundled.write()

@@ -19,6 +19,12 @@ def reuse_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
+def suit_bfloat16(model: Any, args: Any) -> None:
+    """The fused attention's backward pass in bfloat16 is several times slower on a CPU than the plain one's."""
+    if args.use_cpu and args.bf16:
+        model.set_attn_implementation("eager")
+
+
 class ReorderedWeights:
     """A copy of the frozen weights, in the order that oneDNN reads fastest for a sampling step's few rows."""
 

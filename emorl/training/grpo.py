@@ -5,8 +5,12 @@ the encoder-decoder, and the log-probability hook scores the decoder's tokens.
 """
 
 import copy
+import inspect
 import warnings
+from functools import partial
+from itertools import starmap
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -23,15 +27,17 @@ from emorl.models.float32 import TorchSteps
 from emorl.models.loading import load_tokenizer
 from emorl.models.seq2seq import check_supported, decoder_prefix, load_seq2seq, remove_dropout
 from emorl.rewards.batch import Batch
-from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, checked_rewards
+from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, call_reward, checked_rewards
+from emorl.rewards.guards import is_near_copy
 from emorl.rewards.naturalness import Naturalness
-from emorl.training.cpu import ReorderedWeights, reuse_freed_memory
+from emorl.training.cpu import ReorderedWeights, reuse_freed_memory, suit_bfloat16
 from emorl.training.grpo_config import Seq2SeqGRPOConfig, check_settings
 from emorl.training.packing import packed, use_one_gpu_a_process
 from emorl.training.progress import RewardProgress
+from emorl.training.settings import StopsAtTheEnd
 
 
-class Seq2SeqGRPOTrainer(GRPOTrainer):
+class Seq2SeqGRPOTrainer(StopsAtTheEnd, GRPOTrainer):
     """Takes `GRPOTrainer`'s arguments. Dropout is removed, so that sampler and trainer see the same policy."""
 
     args: GRPOConfig
@@ -70,7 +76,9 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
             self.beta = self.args.beta = beta
             self.ref_model = self.accelerator.prepare_model(reference, evaluation_mode=True)
 
+        self.reward_funcs: list[Any] = list(map(_named_in_errors, self.reward_func_names, self.reward_funcs))
         reuse_freed_memory()
+        suit_bfloat16(model, args)
         self.reordered = ReorderedWeights()
         self.samples: list[tuple[str, str]] = []  # the latest sources with their completions
         self.remove_callback(PrinterCallback)
@@ -123,6 +131,7 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
         completions = gather_object(completions)
         self.samples = list(zip(sources, completions, strict=True))
         self._log_metric("completions/distinct_ratio", _distinct_ratio(self.samples))
+        self._log_metric("completions/copy_ratio", fmean(starmap(is_near_copy, self.samples)))
         if not held_out:
             for discriminator in self._discriminators().values():
                 loss = discriminator.learn(Batch({"text": sources, "completions": completions}, bounded=False))
@@ -148,6 +157,13 @@ class Seq2SeqGRPOTrainer(GRPOTrainer):
         if checkpoint is not None:
             for name, discriminator in self._discriminators().items():
                 discriminator.load(Path(checkpoint, name))
+
+
+def _named_in_errors(name: str, reward: Any) -> Any:
+    """TRL would give one score to every completion, and names no reward when it fails."""
+    if isinstance(reward, CompositeReward | torch.nn.Module) or inspect.iscoroutinefunction(reward):
+        return reward
+    return lambda **arguments: call_reward(name, partial(reward, **arguments), len(arguments["completions"])).tolist()
 
 
 def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:

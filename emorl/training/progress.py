@@ -1,14 +1,20 @@
 """What a user sees while RL runs."""
 
+import json
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
 from transformers import TrainerCallback
 
+from emorl.files import write_atomically
+
 _COLLAPSED_BELOW = 0.3
+_COPYING_ABOVE = 0.7
 _SAMPLES_COMPARED = 5
+SAMPLES_FILE = "samples.jsonl"
 
 
 class RewardProgress(TrainerCallback):
@@ -22,6 +28,11 @@ class RewardProgress(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = args.disable_tqdm or not state.is_world_process_zero
         self.bar = tqdm(total=state.max_steps, initial=state.global_step, disable=hidden or None)
+        path = Path(args.output_dir, SAMPLES_FILE)
+        if state.is_world_process_zero and path.is_file():  # the steps after the checkpoint will be taken again
+            *lines, _cut_short = path.read_bytes().split(b"\n")
+            kept = (line for line in lines if state.global_step and json.loads(line)["step"] <= state.global_step)
+            write_atomically(path, b"".join(line + b"\n" for line in kept))
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.update()
@@ -50,4 +61,12 @@ class RewardProgress(TrainerCallback):
             self.held_out.append((state.global_step, logs["reward"], dict(self.latest_samples())))
         if logs["completions/distinct_ratio"] < _COLLAPSED_BELOW:
             lines.append("warning: the policy has collapsed: most sources get the same completion")
+        if logs["completions/copy_ratio"] > _COPYING_ABOVE:
+            lines.append("warning: the policy is copying: most completions are their source again")
+        self._save(Path(args.output_dir, SAMPLES_FILE), {"step": state.global_step, "split": kind})
         tqdm.write("\n".join(lines), file=sys.stderr)
+
+    def _save(self, path: Path, when: dict[str, Any]) -> None:
+        with path.open("a", encoding="utf-8") as file:
+            for source, completion in dict(self.latest_samples()).items():
+                print(json.dumps({**when, "text": source, "rewrite": completion}, ensure_ascii=False), file=file)

@@ -46,6 +46,8 @@ def _with_included(settings: Any, path: Path) -> Settings:
 def _filled(value: Any, **names: str) -> Any:
     if isinstance(value, list):
         return [_filled(item, **names) for item in value]
+    if isinstance(value, dict):
+        return {key: _filled(item, **names) for key, item in value.items()}
     if isinstance(value, str):
         for name, replacement in names.items():
             value = value.replace(f"{{{name}}}", replacement)

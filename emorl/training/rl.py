@@ -10,17 +10,19 @@ from peft import set_peft_model_state_dict
 from safetensors.torch import load_file
 from transformers import TrainerCallback
 
+from emorl.cues import training_cue, with_cue
 from emorl.data.catalog import load_splits
 from emorl.errors import InputError
 from emorl.models.backend import Backend
 from emorl.models.loading import load_tokenizer
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
-from emorl.models.saved import ADAPTER_WEIGHTS, SavedRewriter, locate
+from emorl.models.saved import ADAPTER_WEIGHTS, INDEX_FILE, SavedRewriter, locate
 from emorl.models.seq2seq import load_warm_model, lora_config
 from emorl.rewards.composite import CompositeReward
 from emorl.styles import Style
 from emorl.training.grpo import Seq2SeqGRPOTrainer
 from emorl.training.grpo_config import Seq2SeqGRPOConfig
+from emorl.training.supervised import save_run
 
 
 @dataclass
@@ -52,9 +54,9 @@ class RLConfig(Seq2SeqGRPOConfig):
         super().__post_init__()
 
 
-def _row(text: str, style: Style, template: str) -> dict[str, Any]:
+def _row(text: str, style: Style, start: SavedRewriter) -> dict[str, Any]:
     return {
-        "prompt": style.prompt(text, template),
+        "prompt": with_cue(style.prompt(text, start.prompt), training_cue(start.cues.get(style.name, []), text)),
         "text": text,
         "emotion": style.emotion,
         "intensity": style.intensity,
@@ -70,7 +72,7 @@ def order_batches(texts: list[str], lengths: list[int], size: int, seed: str) ->
     return batches
 
 
-def _datasets(config: RLConfig, template: str, tokenizer: Any) -> tuple[Dataset, Dataset]:
+def _datasets(config: RLConfig, start: SavedRewriter, tokenizer: Any) -> tuple[Dataset, Dataset]:
     splits, styles = load_splits(config.dataset, ["text"]), [Style.parse(name) for name in config.styles]
     texts = [text for text in splits["train"]["text"] if len(text.split()) <= config.max_source_words]
     size = int(config.generation_batch_size or 0) // config.num_generations
@@ -80,9 +82,9 @@ def _datasets(config: RLConfig, template: str, tokenizer: Any) -> tuple[Dataset,
     # Styles are in the seed so that each pair meets its own sentences.
     batches = order_batches(texts, lengths, size, f"{config.seed} {config.styles}")
     # One style a batch, since the stock-phrase guard compares a batch's rewrites with each other.
-    train = [_row(text, styles[n % len(styles)], template) for n, batch in enumerate(batches) for text in batch]
+    train = [_row(text, styles[n % len(styles)], start) for n, batch in enumerate(batches) for text in batch]
     held_out = splits["dev"]["text"][: config.eval_rows]
-    dev = [_row(text, styles[n * len(styles) // len(held_out)], template) for n, text in enumerate(held_out)]
+    dev = [_row(text, styles[n * len(styles) // len(held_out)], start) for n, text in enumerate(held_out)]
     return Dataset.from_list(train), Dataset.from_list(dev)
 
 
@@ -97,14 +99,22 @@ class _SaveAsRewriter(TrainerCallback):
         if args.should_save and self.config.lora_rank:
             self.start = self.start.copy_warm_start(Path(args.output_dir))
 
-    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        if args.should_save:
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        # Before Trainer saves: its state marks a checkpoint as whole, and resuming needs this description.
+        if args.should_save and control.should_save:
             self.describe(Path(args.output_dir, f"checkpoint-{state.global_step}"))
+
+    on_epoch_end = on_step_end
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        folder = Path(args.output_dir, f"checkpoint-{state.global_step}")
+        if args.should_save and not (folder / INDEX_FILE).is_file():  # saved for its score, after the last hook
+            self.describe(folder)
 
     def describe(self, folder: Path) -> None:
         names = [Style.parse(name).name for name in self.config.styles]
         if not self.config.lora_rank:
-            SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder).write()
+            SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder, self.start.cues).write()
             return
         replace(self.start.copy_warm_start(folder), styles=dict.fromkeys(names, ".")).write()
 
@@ -115,7 +125,7 @@ def train_rl(config: RLConfig) -> None:
     start = SavedRewriter.open(own_copy or config.warm_start)
     initial = locate(config.init_adapter, ADAPTER_WEIGHTS) / ADAPTER_WEIGHTS if config.init_adapter else None
     tokenizer = load_tokenizer(start.base_location)
-    train_rows, dev_rows = _datasets(config, start.prompt, tokenizer)
+    train_rows, dev_rows = _datasets(config, start, tokenizer)
     reward = CompositeReward(
         config.rewards,
         config.combine,
@@ -142,7 +152,6 @@ def train_rl(config: RLConfig) -> None:
         # Loaded after TRL has seen a fresh adapter, so that its KL reference is the warm start.
         set_peft_model_state_dict(trainer.model, load_file(initial))
     trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
-    trainer.save_model()
-    trainer.save_state()
+    save_run(trainer)
     if trainer.is_world_process_zero():
         saver.describe(Path(str(config.output_dir)))

@@ -1,6 +1,7 @@
-"""Trainer settings that every stage shares."""
+"""Trainer settings and behaviour that every stage shares."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import torch
 
@@ -10,6 +11,16 @@ def has_fast_bfloat16(use_cpu: bool) -> bool:
     if not use_cpu:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.cpu._is_avx512_bf16_supported()
+
+
+class StopsAtTheEnd:
+    """A mixin for `Trainer`, which takes one step more when it resumes from its final checkpoint."""
+
+    state: Any
+
+    def _run_epoch(self, **options: Any) -> None:
+        if self.state.global_step < self.state.max_steps:
+            super()._run_epoch(**options)  # type: ignore[misc]
 
 
 @dataclass

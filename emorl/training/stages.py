@@ -1,7 +1,9 @@
 """Running a recipe: check every stage's settings, then run those that are not finished."""
 
 import json
+import os
 import sys
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -13,12 +15,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from emorl.errors import InputError, unknown_name
 from emorl.files import write_atomically
-from emorl.models.saved import EDITOR_INDEX, INDEX_FILE, SCORER_INDEX
+from emorl.models.saved import EDITOR_INDEX, FILTER_INDEX, INDEX_FILE, SCORER_INDEX, SEARCH_INDEX, TWO_ENCODERS_INDEX
 from emorl.training.bundle import BundleConfig, bundle
 from emorl.training.editor import EditorConfig, train_editor
+from emorl.training.filter import FilterConfig, train_filter
+from emorl.training.multitask import MultitaskConfig, train_multitask
 from emorl.training.recipe import Settings
+from emorl.training.record import CARD_FILE, RUN_FILE, describe_run, write_run
+from emorl.training.reframer import ReframerConfig, train_reframer
 from emorl.training.rl import RLConfig, train_rl
 from emorl.training.scorer import ScorerConfig, train_scorer
+from emorl.training.search import SearchConfig, search
 from emorl.training.warm_start import WarmStartConfig, train_warm_start
 
 SETTINGS_FILE = "settings.json"
@@ -41,6 +48,10 @@ STAGES = {
     "warm_start": Stage(WarmStartConfig, train_warm_start, INDEX_FILE),
     "rl": Stage(RLConfig, train_rl, INDEX_FILE),
     "bundle": Stage(BundleConfig, bundle, INDEX_FILE),
+    "filter": Stage(FilterConfig, train_filter, FILTER_INDEX),
+    "multitask": Stage(MultitaskConfig, train_multitask, TWO_ENCODERS_INDEX),
+    "reframer": Stage(ReframerConfig, train_reframer, INDEX_FILE),
+    "search": Stage(SearchConfig, search, SEARCH_INDEX),
 }
 
 
@@ -88,12 +99,18 @@ def plan(recipe: list[Settings], overrides: Settings) -> list[tuple[Stage, Setti
     return planned
 
 
+def _processes_of(folder: Path) -> int:
+    return json.loads((folder / RUN_FILE).read_bytes())["processes"] if (folder / RUN_FILE).is_file() else 1
+
+
 def last_whole_checkpoint(folder: Path) -> Path | None:
-    """Trainer writes its state last, so a checkpoint that was cut short has none that can be read."""
-    whole = {}
+    """The main process writes Trainer's state last, and each other process its random state."""
+    whole, processes = {}, _processes_of(folder)
     for state in folder.glob("checkpoint-*/trainer_state.json"):
+        random_states = [path for path in state.parent.glob("rng_state_*.pth") if zipfile.is_zipfile(path)]
         try:
-            whole[json.loads(state.read_bytes())["global_step"]] = state.parent
+            if not random_states or len(random_states) >= processes:
+                whole[json.loads(state.read_bytes())["global_step"]] = state.parent
         except ValueError:
             continue
     return whole[max(whole)] if whole else None
@@ -103,7 +120,7 @@ def _check_same_run(folder: Path, settings: Settings) -> None:
     """Refuses to skip or resume work that was done under other settings."""
     record = folder / SETTINGS_FILE
     earlier = json.loads(record.read_bytes()) if record.is_file() else settings
-    for name in sorted({*earlier, *settings} - {"output_dir", "resume_from_checkpoint"}):
+    for name in sorted({*earlier, *settings} - {"output_dir", "resume_from_checkpoint", "hub_token"}):
         if earlier.get(name) != settings.get(name):
             raise InputError(
                 f"{folder} holds a run with {name}={earlier.get(name)!r}, not {settings.get(name)!r}; "
@@ -111,10 +128,22 @@ def _check_same_run(folder: Path, settings: Settings) -> None:
             )
 
 
+def _check_holds_no_other_model(folder: Path, stage: Stage, checkpoint: str | None) -> None:
+    if (folder / CARD_FILE).exists() and not (folder / SETTINGS_FILE).exists() and checkpoint is None:
+        raise InputError(f"a run would replace {folder / CARD_FILE}; choose another --output_dir")
+    is_its_own = checkpoint is None or Path(checkpoint).resolve().parent == folder.resolve()
+    for other in STAGES.values():
+        if (folder / other.last_file).is_file() and (other.last_file != stage.last_file or not is_its_own):
+            raise InputError(f"{folder} holds another finished run; choose another --output_dir, or delete that folder")
+
+
 def run_recipe(recipe: list[Settings], overrides: Settings) -> None:
-    for stage, settings, config in plan(recipe, overrides):
+    for given, (stage, settings, config) in zip(recipe, plan(recipe, overrides), strict=True):
         folder, settings = Path(config.output_dir), json.loads(json.dumps(settings))
-        if chosen := settings.get("resume_from_checkpoint"):
+        if token := settings.pop("hub_token", None):  # Trainer would save it with its arguments
+            os.environ["HF_TOKEN"], config.hub_token = token, None
+        _check_holds_no_other_model(folder, stage, chosen := settings.get("resume_from_checkpoint"))
+        if chosen:
             if not Path(chosen, "trainer_state.json").is_file():
                 raise InputError(f"{chosen} is not a checkpoint: it has no trainer_state.json")
         elif (folder / stage.last_file).is_file():
@@ -123,12 +152,27 @@ def run_recipe(recipe: list[Settings], overrides: Settings) -> None:
             continue
         elif checkpoint := last_whole_checkpoint(folder):
             _check_same_run(folder, settings)
+            if (earlier := _processes_of(folder)) != PartialState().num_processes:
+                raise InputError(f"{folder} was trained by {earlier} process(es); resume it with as many")
             config.resume_from_checkpoint = str(checkpoint)
         print(f"Training {folder}", file=sys.stderr)
-        processes = PartialState()
-        processes.wait_for_everyone()  # so that all of them judge the folder before any writes to it
-        if processes.is_main_process:
-            (folder / stage.last_file).unlink(missing_ok=True)  # a finished run that is asked to go on
-            write_atomically(folder / SETTINGS_FILE, json.dumps(settings, indent=2).encode())
-        stage.run(config)
-        PartialState().wait_for_everyone()
+        _run_stage(given["stage"], settings, config)
+
+
+def _run_stage(name: str, settings: Settings, config: Any) -> None:
+    folder, processes = Path(config.output_dir), PartialState()
+    marker = folder / STAGES[name].last_file
+    records = (folder / SETTINGS_FILE, folder / RUN_FILE, marker) if marker.is_file() else ()
+    finished = {path: path.read_bytes() for path in records if path.is_file()}  # a run that is asked to go on
+    processes.wait_for_everyone()  # so that all of them judge the folder before any writes to it
+    if processes.is_main_process:
+        marker.unlink(missing_ok=True)
+        write_atomically(folder / SETTINGS_FILE, json.dumps(settings, indent=2).encode())
+        write_run(folder, describe_run(name, config))
+    try:
+        STAGES[name].run(config)
+    except InputError:
+        for path, content in finished.items():  # its weights are replaced only at the end
+            write_atomically(path, content)
+        raise
+    PartialState().wait_for_everyone()

@@ -1,21 +1,22 @@
-"""Training a RoBERTa trunk with a head: what the scorer's stage and the editor's share."""
+"""Training a BERT or RoBERTa trunk with a head: what the scorer, the editor and the filters share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from datasets import Dataset
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import Trainer, TrainingArguments, set_seed
 
+from emorl.models.batching import Text
 from emorl.models.float32 import masked_mean, pad_right
 from emorl.models.loading import load_tokenizer
 from emorl.models.saved import copy_adapter
 from emorl.models.trunk import MAX_TOKENS, load_trunk
-from emorl.training.settings import HardwareDefaults
+from emorl.training.settings import HardwareDefaults, StopsAtTheEnd
 from emorl.training.supervised import train_and_save
 
 
@@ -31,20 +32,29 @@ class TrunkConfig(HardwareDefaults, TrainingArguments):
 
 def train_trunk(
     config: TrunkConfig,
-    texts: list[str],
+    texts: Sequence[Text],
     targets: dict[str, list[Any]],
     outputs: int,
     loss: Callable[..., torch.Tensor],
+    groups: list[list[int]] | None = None,
+    initial: str | None = None,
     **model_options: Any,
 ) -> bool:
-    """`loss` gets a batch's logits, and its `targets` by name. Returns whether this process saved the model."""
+    """`loss` gets a batch's logits, and its `targets` by name. Returns whether this process saved the model.
+
+    The texts of one of the `groups` stay together, and count as one towards the batch size. `initial` is an adapter
+    to continue.
+    """
     tokenizer = load_tokenizer(config.base_model)
+    tokens = tokenizer(texts, truncation=True, max_length=MAX_TOKENS).input_ids
 
-    def collate(rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        ids, mask = pad_right([row["input_ids"] for row in rows], tokenizer.pad_token_id, torch.device("cpu"))
-        return {"input_ids": ids, "mask": mask, **{name: torch.tensor([row[name] for row in rows]) for name in targets}}
+    def collate(batch: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
+        rows = [row for group in batch for row in group["rows"]]
+        ids, mask = pad_right([tokens[row] for row in rows], tokenizer.pad_token_id, torch.device("cpu"))
+        wanted = {name: torch.tensor([values[row] for row in rows]) for name, values in targets.items()}
+        return {"input_ids": ids, "mask": mask, **wanted}
 
-    class TrunkTrainer(Trainer):
+    class TrunkTrainer(StopsAtTheEnd, Trainer):
         def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> torch.Tensor:
             logits = model(input_ids=inputs["input_ids"], attention_mask=inputs["mask"]).logits.float()
             return loss(masked_mean(logits, inputs["mask"]), **{name: inputs[name] for name in targets})
@@ -59,10 +69,10 @@ def train_trunk(
         target_modules=["query", "key", "value", "dense"],
         layers_to_transform=list(range(config.first_layer, trunk.config.num_hidden_layers)),
     )
-    rows = Dataset.from_dict(
-        {"input_ids": tokenizer(texts, truncation=True, max_length=MAX_TOKENS).input_ids, **targets}
-    )
-    trainer = TrunkTrainer(get_peft_model(trunk, lora), config, data_collator=collate, train_dataset=rows)
+    model = PeftModel.from_pretrained(trunk, initial, is_trainable=True) if initial else get_peft_model(trunk, lora)
+    groups = groups or [[row] for row in range(len(texts))]
+    dataset = Dataset.from_dict({"rows": groups, "length": [max(len(tokens[row]) for row in rows) for rows in groups]})
+    trainer = TrunkTrainer(model, config, data_collator=collate, train_dataset=dataset)
     trainer.model_accepts_loss_kwargs = False  # so that Trainer averages over accumulated batches
     train_and_save(trainer)
     if trainer.is_world_process_zero():

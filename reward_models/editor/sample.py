@@ -17,7 +17,7 @@ parser.add_argument("sources", type=Path, help="a table with a text column")
 parser.add_argument("sheet", type=Path, help="a new .csv, .tsv or .jsonl file")
 parser.add_argument("--model", help="default: the shipped rewriter")
 parser.add_argument("--styles", type=int, default=1, help="how many to draw for each source")
-parser.add_argument("--candidates", type=int, default=4, help="for each source and style: the greedy one, and samples")
+parser.add_argument("--candidates", type=int, default=4, help="for each source and style")
 parser.add_argument("--seed", type=int, default=0)
 arguments = parser.parse_args()
 

@@ -88,7 +88,7 @@ def test_an_interrupted_run_keeps_its_finished_rows_or_the_file_that_it_would_re
 ):
     content = "\n".join(["text", *tiny.SENTENCES[:5]])
     (tmp_path / "in.csv").write_text(content)
-    monkeypatch.setattr(streams, "_ROWS_A_CORE", 2)
+    monkeypatch.setattr(streams, "ROWS_A_CORE", 2)
     monkeypatch.setattr(streams, "core_count", lambda: 1)
     command, real = (
         [*rewrite, "--input", "in.csv", "--emotion", "joy", "--overwrite", "--output"],

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emorl.data.documents import as_model_input, document_spans, replace_spans, unit_spans, with_line_breaks_of
+from emorl.data.documents import as_model_input, document_spans, replace_spans, typed_like, unit_spans
 
 NOTES = """---
 title: Not this one.
@@ -25,9 +25,7 @@ code is left.
 
 
 def rewritten(text, spans, change):
-    return replace_spans(
-        text, spans, [with_line_breaks_of(text[a:b], change(as_model_input(text[a:b]))) for a, b in spans]
-    )
+    return replace_spans(text, spans, [typed_like(text[a:b], change(as_model_input(text[a:b]))) for a, b in spans])
 
 
 def test_only_markdown_prose_is_rewritten():

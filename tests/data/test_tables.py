@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -63,5 +64,6 @@ def test_bad_files_name_the_cause(tmp_path, name, content, message):
 
 @given(st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")), max_size=4))
 def test_given_cells_stay_as_typed_and_generated_ones_never_become_formulas(cells):
-    rendered = table_of_lines("lines", cells, "text").render(".csv", {"rewrite": [f"={cell}" for cell in cells]})
+    table = replace(table_of_lines("in.csv", cells, "text"), delimiter=",")
+    rendered = table.render(".csv", {"rewrite": [f"={cell}" for cell in cells]})
     assert list(csv.reader(io.StringIO(rendered, newline="")))[1:] == [[cell, f"'={cell}"] for cell in cells]

@@ -42,7 +42,7 @@ def test_variety_and_order_of_intensity():
 
 def test_each_condition_of_success_can_fail_alone():
     judge = SimpleNamespace(
-        emotions=lambda texts: ["joy" if "ly" in text else "neutral" for text in texts],
+        emotions=lambda texts: [["joy" if "ly" in text else "neutral"] for text in texts],
         entails=lambda premises, _: ["left" in premise for premise in premises],
     )
     good = Measured("We left with Zoe.", "We gladly left with Zoe.", HIGH, True, 0.9, 0.65, 3, 3.75)
@@ -61,6 +61,15 @@ def test_each_condition_of_success_can_fail_alone():
     ]
     figures = judged_figures(rows, judge)
     assert figures["success"] == 1 / 8 and list(figures["failures"].values()) == [1 / 8] * 7
+
+
+def test_an_old_emotion_counts_as_left_in_even_when_the_new_one_is_stronger():
+    judge = SimpleNamespace(
+        emotions=lambda texts: [[*(name for name in ("joy", "fear") if name in text), "neutral"] for text in texts],
+        entails=lambda premises, _: [True] * len(premises),
+    )
+    pairs = [("In fear.", "In joy."), ("In fear.", "In fear and joy."), ("In joy.", "In such joy."), ("In.", "In joy.")]
+    assert judged_figures([Measured(*pair, HIGH, True, 1, 1, 1, 1) for pair in pairs], judge)["old_emotion_gone"] == 0.5
 
 
 def test_a_blank_scores_zero_and_does_not_lower_perplexity(reward_models):

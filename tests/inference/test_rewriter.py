@@ -32,7 +32,7 @@ def test_a_sample_depends_on_its_own_request_alone(rewriter_folder):
 
 def test_what_cannot_be_rewritten_comes_back_with_the_reason(rewriter_folder, monkeypatch):
     rewriter = Rewriter(rewriter_folder)
-    texts = ["", " 12 ", "x" * 500]
+    texts = ["", " 12 ", "the " + "x" * 500]
     records = rewriter.rewrite_records(texts, "joy", best_of=1, scores=False)
     assert [record.rewrite for record in records] == texts
     assert ["no words" in records[0].status, "no words" in records[1].status, "tokens" in records[2].status] == [

@@ -33,15 +33,15 @@ class Editor:
         return np.array([max([QUALITY.get(word, 0.1) for word in re.findall(r"\w+", text)]) for text in texts])
 
 
-def select(candidates, goals, best_of=3, several=False):
+def select(candidates, goals, best_of=3, several=False, overused=()):
     """`candidates` has the attempts for each source, or for each style."""
     asked = []
 
     def generate(requests):  # with the likelihood that leaves the editor's score as it is
         asked.extend(requests)
-        return [Candidate((candidates.get(r.text) or candidates[r.style])[r.attempt], -5.2) for r in requests]
+        return [Candidate((candidates.get(r.text) or candidates[r.style])[r.attempt or 0], -3.0) for r in requests]
 
-    found = Selector(generate, lambda: (Scorer(), Editor()))(goals, best_of, several)
+    found = Selector(generate, lambda: (Scorer(), Editor()), overused)(goals, best_of, several)
     return [[choice.failure or choice.text for choice in choices] for choices in found], asked
 
 
@@ -59,11 +59,17 @@ def test_the_editor_ranks_what_is_in_the_emotion_and_no_lost_fact_gets_through()
         "Ask Zoltan merrily.",
         "the rewrite lost '40'",
     ]
-    assert len(asked) == 1 + 3 * 3  # a good first rewrite ends the search
+    assert len(asked) == 1 + 2 + 3 + 3  # a good rewrite ends the search
+
+
+def test_an_overused_word_loses_a_close_contest():
+    candidates, goals = {"We left.": ["We gladly left!!!!!", "We merrily left!!!!!"]}, [Goal("We left.", HIGH)]
+    chosen = [select(candidates, goals, 2, overused=words)[0][0][0] for words in (["left"], ["gladly"])]
+    assert chosen == candidates["We left."]
 
 
 def test_alternatives_are_distinct_and_start_with_the_usual_rewrite():
-    candidates = {"We left.": ["We happily left!!!", "We happily left!!!!", "We happily left!!!"]}
+    candidates = {"We left.": ["We happily left!!!!", "We happily left!!!!!", "We happily left!!!!"]}
     assert select(candidates, [Goal("We left.", HIGH)], several=True)[0] == [candidates["We left."][:2]]
 
 

@@ -14,12 +14,14 @@ def test_the_editor_sees_what_was_added_and_removed():
     assert given == "low sadness: Sadly, the cook was glum, he said. + Sadly, glum - happy"
 
 
-def test_a_users_ratings_train_an_editor_that_serves_as_a_reward(reward_models, train, tmp_path):
+@pytest.mark.parametrize("compare", [False, True])
+def test_a_users_ratings_train_an_editor_that_serves_as_a_reward(reward_models, train, tmp_path, compare):
     ends = {" happy.": 5, " furious furious.": 2}
     rows = [[text, "joy", "high", text[:-1] + end, rating] for text in tiny.SENTENCES for end, rating in ends.items()]
     sheet = write_csv(tmp_path / "rated.csv", [["text", "emotion", "intensity", "rewrite", "rating"], *rows])
     settings = {"base_model": reward_models["similarity_model"], "dataset": sheet, "lora_rank": 4, "bf16": False}
-    folder = train({"stage": "editor", "max_steps": 80, "learning_rate": 1e-2, **settings})
+    folder = train({"stage": "editor", "max_steps": 80, "learning_rate": 1e-2, "compare": compare, **settings})
+    folder = train({"stage": "editor", "max_steps": 1, "init_adapter": str(folder), **settings})  # forgets nothing
     assert json.loads((folder / "dev_scores.json").read_text())["pair_accuracy"] == 1
     columns = {"text": ["We left."] * 3, "emotion": ["joy"] * 3, "intensity": [1] * 3}
     reward = CompositeReward(["editor"], "product", editor=folder)

@@ -143,3 +143,25 @@ def test_runs_that_would_train_on_nothing_or_nonsense_are_refused(base, tmp_path
 
     with pytest.raises(InputError, match=r"'broken'.*NaN"):
         make(base, tmp_path, broken).train()
+
+
+def test_copying_is_warned_of(base, tmp_path, capsys):
+    trainer = make(base, tmp_path, max_steps=1, max_completion_length=30)
+    trainer.rollout_func = lambda prompts, _: {
+        **dict.fromkeys(("prompt_ids", "completion_ids"), trainer.processing_class(prompts).input_ids),
+        "logprobs": None,
+    }
+    trainer.train()
+    assert "is copying" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "fault", [lambda n: [1.0], lambda n: [math.nan] * n, lambda n: 1 / 0], ids=["one", "nan", "raises"]
+)
+def test_a_faulty_reward_stops_the_run_by_name_and_leaves_a_whole_checkpoint(base, tmp_path, fault):
+    def moody(completions, trainer_state, **_):
+        return fault(len(completions)) if trainer_state.global_step == 2 else share_of_e(completions)
+
+    with pytest.raises((InputError, ZeroDivisionError), match="'moody'"):
+        make(base, tmp_path, moody, save_steps=1).train()
+    assert make(base, tmp_path).train(resume_from_checkpoint=str(tmp_path / "checkpoint-2")).global_step == 3

@@ -2,10 +2,14 @@ import pytest
 import tiny
 import torch
 
+from emorl.data.catalog import as_datasets
 from emorl.models.float32 import pad_right
+from emorl.models.loading import load_tokenizer
 from emorl.models.seq2seq import remove_dropout
 from emorl.training.cpu import ReorderedWeights
+from emorl.training.examples import ExampleTrainer
 from emorl.training.packing import packed
+from emorl.training.warm_start import WarmStartConfig
 
 SOURCES = [[5, 6, 7, 2], [5, 6, 7, 2], [5, 6, 2], [5, 6, 7, 2]]
 TARGETS = [[2, 8, 9, 10, 11], [2, 8, 12], [2, 8, 9, 10], [2, 8, 9, 10, 11]]
@@ -41,3 +45,17 @@ def test_reordered_weights_follow_a_frozen_layer_that_changes():
             found = layer(x)
         torch.testing.assert_close(found, layer(x))
         layer.load_state_dict(torch.nn.Linear(8, 4).state_dict())
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_supervised_loss_is_transformers_own(base, tmp_path, smoothing):
+    model, tokenizer = tiny.random_adapter(base, 0, 0.1).eval(), load_tokenizer(base)
+    getattr(model, "final_logits_bias", torch.zeros(1)).normal_()
+    rows = [{"text": "The bus is late.", "to": end} for end in ("The bus is late!", "The bus left", "Nobody")]
+    config = WarmStartConfig(tmp_path, bf16=False, label_smoothing_factor=smoothing)
+    splits = as_datasets({"train": rows, "dev": rows})
+    trainer = ExampleTrainer(model, config, tokenizer, splits, lambda row: (row["text"], row["to"]))
+    batch = trainer.collate(list(trainer.train_dataset))
+    logits, labels = model(**batch).logits.flatten(0, 1), batch["labels"].flatten()
+    plain = torch.nn.functional.cross_entropy(logits, labels, label_smoothing=smoothing)
+    torch.testing.assert_close(trainer.compute_loss(model, batch), plain)

@@ -18,7 +18,7 @@ def configs(path, *arguments):
 def test_every_shipped_yaml_is_valid():
     paths = [*(ROOT / "recipes").rglob("*.yaml"), *(ROOT / "reward_models").rglob("*.yaml")]
     assert len(paths) >= 5
-    for path in paths:
+    for path in (path for path in paths if path.parent.name != "accelerate"):
         needs_styles = path.name == "rl.yaml"
         assert all(c.output_dir.startswith("out") for c in configs(path, *["--styles=joy-low"] * needs_styles))
 
@@ -26,8 +26,8 @@ def test_every_shipped_yaml_is_valid():
 def test_an_override_reaches_every_stage_that_has_it():
     *trained, bundle = configs(ROOT / "recipes/emotion/train.yaml", "--learning-rate", "1e-5", "--beta=0.2")
     assert {config.learning_rate for config in trained} == {1e-5}
-    assert {(*config.styles, config.beta) for config in trained[5:]} == {(style.name, 0.2) for style in PAIRS}
-    last_run_of = {config.styles[0]: config.output_dir for config in trained[5:]}
+    assert {(*config.styles, config.beta) for config in trained[-8:]} == {(style.name, 0.2) for style in PAIRS}
+    last_run_of = {config.styles[0]: config.output_dir for config in trained[-8:]}
     assert set(bundle.runs) == set(last_run_of.values())
 
 

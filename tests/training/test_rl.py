@@ -118,3 +118,29 @@ def test_accelerate_launch_gives_the_same_run(rl_settings, train, tmp_path):
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes", "1", "-m", "emorl.train"]
     subprocess.run([*launch, tmp_path / "train.yaml"], check=True)
     assert history(tmp_path / "run", "reward") == pytest.approx(history(train(rl_settings), "reward"), abs=1e-4)
+
+
+@pytest.mark.parametrize("base", ["bart"], indirect=True)
+def test_a_runs_folder_tells_its_story_and_keeps_no_secret(rl_settings, train, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "")  # so that it is put back
+    folder = train(rl_settings, "--hub_token", "hf_secret", "--seed", 7)
+    run = json.loads((folder / "run.json").read_text())
+    assert (run["seed"], run["settings"]["temperature"], run["versions"]["torch"]) == (7, 1.0, torch.__version__)
+    samples, metrics = (
+        [json.loads(line) for line in (folder / f"{name}.jsonl").read_text().splitlines()]
+        for name in ("samples", "metrics")
+    )
+    assert {row["step"] for row in samples} == {row["step"] for row in metrics} == {1, 2, 3, 4}
+    assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert "rewards/fluency/mean" in (folder / "README.md").read_text()
+    assert not [path for path in folder.rglob("*.*") if b"hf_secret" in path.read_bytes()]
+
+
+@pytest.mark.parametrize("base", ["bart"], indirect=True)
+def test_a_finished_run_of_another_kind_or_origin_is_not_overwritten(rl_settings, train, tmp_path, capsys):
+    scorer, first = shutil.copytree(rl_settings["scorer"], tmp_path / "scorer"), train(rl_settings)
+    second = shutil.copytree(first, tmp_path / "second")
+    for folder, extra in ((scorer, []), (second, ["--resume_from_checkpoint", first / "checkpoint-2"])):
+        with pytest.raises(AssertionError):
+            train(rl_settings, *extra, output_dir=folder)
+        assert "holds another finished run" in capsys.readouterr().err

@@ -8,8 +8,10 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from huggingface_hub import try_to_load_from_cache
 from tokenizers import Tokenizer
@@ -17,10 +19,12 @@ from tokenizers import Tokenizer
 from emorl.errors import InputError
 from emorl.files import cache_folder
 from emorl.models.batching import TextModel
+from emorl.models.int8.session import Session
 
 KEPT_MODELS = 10
 _HASHED_BELOW = 64 << 20  # bytes; a larger file is known by its place, size and date
 _MODEL_FILES = ("*.safetensors", "*config.json", "*Pooling/config.json", "modules.json", "tokenizer.json")
+_SESSIONS: WeakValueDictionary[Path, Session] = WeakValueDictionary()
 
 
 def _fingerprint(source: str | Path) -> Iterator[bytes]:
@@ -75,6 +79,10 @@ class Converted:
         self.settings: dict[str, Any] = json.loads(self.file("settings.json").read_bytes())
         self.tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
         self.tokenizer.encode_special_tokens = self.settings["split_special_tokens"]
+
+    def session(self, name: str) -> Session:
+        """Shared with every other user of this model in the process."""
+        return _SESSIONS.setdefault(self._folder / name, Session(partial(self.file, name)))
 
     def file(self, name: str) -> Path:
         """Converts again if the folder was deleted while this process ran."""

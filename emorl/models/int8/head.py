@@ -7,7 +7,6 @@ import numpy as np
 
 from emorl.models.batching import Rows
 from emorl.models.int8.cache import Converted
-from emorl.models.int8.session import Session
 
 _PARTS = ("weight", "scale", "bias")
 
@@ -16,7 +15,7 @@ class Head:
     """With a shortlist, a row may write those tokens and its own."""
 
     def __init__(self, converted: Converted, shortlist: Sequence[int] | None) -> None:
-        self._session = Session(partial(converted.file, "short_head.onnx" if shortlist else "head.onnx"))
+        self._session = converted.session("short_head.onnx" if shortlist else "head.onnx")
         self._shortlist = np.unique([*shortlist, converted.settings["end"]]) if shortlist else None
         if self._shortlist is not None:
             self._by_token = {name: np.load(converted.file(f"head_{name}.npy"), mmap_mode="r") for name in _PARTS}

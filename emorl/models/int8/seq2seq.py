@@ -1,7 +1,6 @@
 """BART and T5 in int8, for `decode`."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from emorl.models.int8.adapters import Adapters
 from emorl.models.int8.cache import Converted
 from emorl.models.int8.head import Head
 from emorl.models.int8.layout import Layout, length_mask
-from emorl.models.int8.session import Session, side_by_side
+from emorl.models.int8.session import side_by_side
 
 _CACHE_GROWTH = 8  # positions
 
@@ -32,9 +31,7 @@ class Int8Seq2Seq:
         converted = Converted("encoder_decoder", sources, load)
         self.tokenizer, self.settings = converted.tokenizer, converted.settings
         self.adapters, self.head = Adapters(converted, adapters), Head(converted, shortlist)
-        self.encoder, self.decoder = (
-            Session(partial(converted.file, f"{name}.onnx")) for name in ("encoder", "decoder")
-        )
+        self.encoder, self.decoder = converted.session("encoder.onnx"), converted.session("decoder.onnx")
 
     def start(self, prompts: Rows, adapters: Sequence[str | None], own_tokens: Rows) -> "_Int8Steps":
         """`own_tokens` are those that each row may write beside the shortlist."""

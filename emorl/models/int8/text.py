@@ -1,7 +1,6 @@
 """Sentence embeddings and language-model losses in int8."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from emorl.models.batching import Rows, TextModel, length_batches, map_distinct, prefix_batches
 from emorl.models.int8.cache import Converted
 from emorl.models.int8.layout import Layout
-from emorl.models.int8.session import Session, side_by_side
+from emorl.models.int8.session import side_by_side
 
 
 class _Int8Model:
@@ -19,7 +18,7 @@ class _Int8Model:
     def __init__(self, sources: Sequence[str | Path], load: Callable[[], TextModel]) -> None:
         converted = Converted(self.kind, sources, load)
         self._tokenizer, self._heads = converted.tokenizer, converted.settings["heads"]
-        self._session = Session(partial(converted.file, "model.onnx"))
+        self._session = converted.session("model.onnx")
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         return map_distinct(self._run, texts, self._tokenizer, side_by_side, batches_of=self.batches_of)

@@ -1,0 +1,59 @@
+from unicodedata import normalize
+
+import pytest
+
+from emorl.data.documents import unit_spans
+from emorl.inference.goal import Controls, Goal
+from emorl.inference.rows import Row
+from emorl.inference.selection import Choice
+from emorl.styles import PAIRS
+
+
+def row(text):
+    return Row(text, unit_spans(text, 40), PAIRS[0], Controls())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Le train est parti sans nous.",
+        "Ich habe den Zug verpasst.",
+        "No tengo tiempo para esto.",
+        "電車が遅れています。",
+        "Поезд ушёл.",
+    ],
+)
+def test_text_that_is_plainly_not_english_comes_back_flagged(text):
+    record = row(text).record({})
+    assert (record.rewrite, record.status) == (text, "unchanged: it is not English")
+
+
+@pytest.mark.parametrize("text", ["Hello.", "OK", "Zoë ordered a café au lait.", "Buy {item}!", "Xavier left Oaxaca."])
+def test_short_or_accented_english_is_rewritten(text):
+    assert row(text).goals
+
+
+def test_accents_reach_the_model_composed_and_come_back_as_typed():
+    own = row(normalize("NFD", "Zoë left the café."))
+    (goal,) = own.goals
+    assert goal.text == "Zoë left the café."
+    assert own.record({goal: [Choice("Zoë fled the café.")]}).rewrite == normalize("NFD", "Zoë fled the café.")
+
+
+@pytest.mark.parametrize(
+    ("mark", "spoilt"),
+    [
+        ("{a} {a}", "{a}"),
+        ("%1$s", "%1"),
+        ("$NAME", "$Name"),
+        ("[docs](a.md)", "[docs](b.md)"),
+        ("</s>", ""),
+        ("👩\u200d💻", "👩💻"),
+        ("naïve", "naive"),
+        ("_really_", "really"),
+        (r"a\nb", "a b"),
+    ],
+)
+def test_what_must_stay_as_typed_holds_even_for_greedy_decoding(mark, spoilt):
+    goal = Goal(f"See {mark} now.", PAIRS[0])
+    assert goal.unmet_by(f"Sadly, see {spoilt} now.") and not goal.unmet_by(f"Sadly, see {mark} now.")
