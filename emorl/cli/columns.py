@@ -81,8 +81,9 @@ def _continued(earlier: Table, source: Table, text_column: str, result_column: s
     advice = f"to fill its empty {result_column} cells, give it as --input"
     if not earlier.has(result_column):
         raise InputError(f"{earlier.name} has no column {result_column!r}, so it is not a run to resume")
-    if earlier.rows and not earlier.origin and len(earlier.columns) - 1 not in earlier.rows[-1] and earlier.delimiter:
-        del earlier.rows[-1], earlier.line_numbers[-1]  # cut short as it was written
+    is_short = earlier.delimiter and earlier.rows and len(earlier.rows[-1]) < len(earlier.columns)
+    if is_short and not Path(earlier.name).read_bytes().endswith(b"\n"):  # cut off as it was written
+        del earlier.rows[-1], earlier.line_numbers[-1]
     for row, cells in zip(earlier.rows, source.rows, strict=False):  # saving a workbook drops its formulas' values
         row.update({column: cells.get(column) for column, cell in row.items() if cell is UNCOMPUTED})
     texts, wanted = (table.read(text_column, str) for table in (earlier, source))

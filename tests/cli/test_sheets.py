@@ -123,6 +123,8 @@ def test_resuming_spares_a_users_own_status_column_and_redoes_a_row_that_was_cut
     (tmp_path / "out.csv").write_text("text,rewrite,status\nWe left.,WE LE")
     assert rewrite("in.csv", "out.csv", "--resume") == 0
     assert (tmp_path / "out.csv").read_text().splitlines()[1] == "We left.,WE LEFT.,ok"
+    (tmp_path / "out.csv").write_text("text,rewrite,status\nWe left.,Mine\n")
+    assert rewrite("in.csv", "out.csv", "--resume") == 0 and "Mine" in (tmp_path / "out.csv").read_text()
 
 
 def test_a_merged_row_is_passed_and_a_target_with_no_value_yet_is_refused(asked, capsys):
