@@ -43,7 +43,7 @@ class Columns(Generic[Request]):
             yield table, {name: [row[place] for row in rows] for place, name in enumerate(self.names)}
 
     def _fill(self, arguments: Namespace, suffix: str) -> None:
-        output = None if arguments.output in (None, "-") else Path(arguments.output)
+        output = streams.output_path(arguments)
         table = streams.read_whole(arguments)
         if arguments.resume and output and output.exists() and not output.samefile(arguments.input):
             earlier = read_table(output, arguments.column, table.origin.sheet if table.origin else None)
@@ -64,6 +64,7 @@ class Columns(Generic[Request]):
             with tqdm(total=len(pending), unit="row", delay=3, disable=None) as bar:
                 for rows in (pending[start : start + size] for start in range(0, len(pending), size)):
                     for row, cells in zip(rows, self.compute([requests[row] for row in rows]), strict=True):
+                        # The first column marks a row as finished, so it is filled last.
                         for name, cell in reversed(list(zip(self.names, cells, strict=True))):
                             added[name][row] = cell
                     finished += len(rows)

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from emorl.cli.streams import aligned
+from emorl.cli.streams import aligned, figure
 from emorl.data.table_files import read_table
 from emorl.data.tables import Table
 from emorl.errors import InputError
@@ -18,21 +18,17 @@ from emorl.styles import Style, parse_intensity
 _FORMATS = {"rows": "d", "similarity": ".3f", "perplexity": ".1f", "accuracy": ".1%", "intensity": ".3f"}
 
 
-def _cell(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
-
-
 def format_table(title: str, figures: dict[str, Any]) -> str:
     rows = [
-        [name, *(_cell(row[column], form) for column, form in _FORMATS.items())]
+        [name, *(figure(row[column], form) for column, form in _FORMATS.items())]
         for name, row in {**figures["pairs"], "all": figures}.items()
     ]
     return (
         f"{title}\n{aligned([['pair', *_FORMATS], *rows])}"
-        f"high minus low intensity: {_cell(figures['intensity_gap'], '.3f')}\n"
-        f"perplexity over the sources': {_cell(figures['perplexity_ratio'], '.2f')}\n"
-        f"facts kept: {_cell(figures['facts_kept'], '.1%')}; stutters: {_cell(figures['stutter_rate'], '.1%')}; "
-        f"near copies: {_cell(figures['copy_rate'], '.1%')}"
+        f"high minus low intensity: {figure(figures['intensity_gap'], '.3f')}\n"
+        f"perplexity over the sources': {figure(figures['perplexity_ratio'], '.2f')}\n"
+        f"facts kept: {figure(figures['facts_kept'], '.1%')}; stutters: {figure(figures['stutter_rate'], '.1%')}; "
+        f"near copies: {figure(figures['copy_rate'], '.1%')}"
     )
 
 
@@ -43,7 +39,7 @@ def format_judged(figures: dict[str, Any]) -> str:
     return (
         f"By the judge\nsuccess: {figures['success']:.1%}\nfailures: {shares('failures')}\n"
         f"in the target emotion: {shares('judge_accuracy_by_pair')}\n"
-        f"the source's own emotion is gone: {_cell(figures['old_emotion_gone'], '.1%')}"
+        f"the source's own emotion is gone: {figure(figures['old_emotion_gone'], '.1%')}"
     )
 
 

@@ -41,7 +41,7 @@ def _sheet(arguments: Namespace, systems: dict[str, list[Item]]) -> None:
         **{header: [""] * len(items) for header in _HEADERS.values()},
     }
     table = table_of_lines("the sheet", [item.id for item in items], "id")
-    output = None if arguments.output in (None, "-") else Path(arguments.output)
+    output = streams.output_path(arguments)
     streams.save(output, streams.render_whole(table, columns, streams.suffix(arguments.output) or ".csv"))
 
 
@@ -71,11 +71,10 @@ def _results(arguments: Namespace, systems: dict[str, list[Item]]) -> None:
     if arguments.json:
         print(json.dumps({"systems": tables, "raters": len(raters), "agreement": alphas}, indent=2))
         return
-
-    def cell(value: float | None) -> str:
-        return "-" if value is None else f"{value:.2f}"
-
     for name, table in tables.items():
-        rows = [[pair, str(row["rated"]), *(cell(row[q]) for q in SCALES)] for pair, row in table.items()]
+        rows = [
+            [pair, str(row["rated"]), *(streams.figure(row[q], ".2f") for q in SCALES)] for pair, row in table.items()
+        ]
         print(f"{name} (the paper's Table 8)\n{streams.aligned([['pair', 'rated', *SCALES], *rows])}")
-    print("Agreement (Krippendorff's alpha):", ", ".join(f"{name} {cell(alpha)}" for name, alpha in alphas.items()))
+    agreed = (f"{name} {streams.figure(alpha, '.2f')}" for name, alpha in alphas.items())
+    print("Agreement (Krippendorff's alpha):", ", ".join(agreed))

@@ -26,6 +26,11 @@ def suffix(name: str | None) -> str:
     return Path(name or "").suffix.lower()
 
 
+def output_path(arguments: Namespace) -> Path | None:
+    """None for standard output."""
+    return None if arguments.output in (None, "-") else Path(arguments.output)
+
+
 def check_files(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
     """Refuses, before any work is done, an output that could not be written or that would replace something."""
     readable = (*TABLE_SUFFIXES, *DOCUMENT_SUFFIXES)
@@ -37,9 +42,8 @@ def check_files(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
 
 
 def check_output(arguments: Namespace, output_suffixes: Sequence[str]) -> None:
-    if arguments.output in (None, "-"):
+    if (output := output_path(arguments)) is None:
         return
-    output = Path(arguments.output)
     if suffix(arguments.output) not in output_suffixes:
         raise InputError(f"cannot write {output}: for this input the formats are {', '.join(output_suffixes)}")
     if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
@@ -108,7 +112,7 @@ def read_rows(
                 parse(chunk)
                 total += len(chunk.rows)
         chunks = file.chunks(size)
-    results_on_screen = arguments.output in (None, "-") and sys.stdout.isatty()
+    results_on_screen = output_path(arguments) is None and sys.stdout.isatty()
     with tqdm(total=total, unit="row", delay=3, disable=results_on_screen or None) as bar:
         for chunk in chunks:
             yield chunk, parse(chunk)
@@ -162,11 +166,10 @@ def write(arguments: Namespace, pieces: Iterable[str]) -> None:
     """Writes each piece when it is ready. A file that exists is replaced only at the end, since it may be the input."""
     remaining = iter(pieces)
     ready = chain([next(remaining)], remaining)  # bad input then leaves no empty file
-    if arguments.output in (None, "-"):
+    if (path := output_path(arguments)) is None:
         for piece in ready:
             show(piece)
         return
-    path = Path(arguments.output)
     try:
         with replacing(path) if arguments.overwrite and path.exists() else path.open("xb") as file:
             for piece in ready:
@@ -174,6 +177,10 @@ def write(arguments: Namespace, pieces: Iterable[str]) -> None:
                 file.flush()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def figure(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
 
 
 def aligned(rows: Iterable[Sequence[str]]) -> str:
