@@ -1,6 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 TEXT ?= The train left at 7:40.
 export TEXT
+# Compiling every installed module takes minutes, so each is compiled when it is first imported, and must be kept.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 
 .PHONY: demo test benchmark install
@@ -17,7 +19,7 @@ test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
 
 benchmark: install
 	$(BIN)/pip install -q -c constraints.txt -e ".[benchmarks]"
@@ -25,9 +27,7 @@ benchmark: install
 
 install: .venv/installed
 
-# torch goes first and alone, so that no other package chooses its build.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt torch
-	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	$(BIN)/pip install -q --no-compile -c constraints.txt -e ".[dev]"
 	touch $@

@@ -33,7 +33,7 @@ class Style:
     intensity: float = 1.0
 
     @classmethod
-    def parse(cls, name: str) -> "Style":
+    def parse(cls, name: str) -> Style:
         """Reads `joy-low`. A name with no intensity, such as `nostalgia`, is high."""
         name = name.strip().lower()
         emotion, _, level = name.rpartition("-")

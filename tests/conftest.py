@@ -13,6 +13,14 @@ settings.load_profile("quick")
 MARKS = {"joy": "happy", "anger": "furious"}
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The shipped models are converted once, by the one worker that runs all their tests."""
+    for item in items:
+        if item.path.name in ("test_docs.py", "test_page.py", "test_shipped.py"):
+            item.add_marker(pytest.mark.xdist_group("shipped"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """So that the tiny models do not push the user's converted ones out."""

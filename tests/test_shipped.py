@@ -51,7 +51,7 @@ def test_an_export_gives_the_float32_text_in_plain_peft_and_int8_mostly_agrees(r
     assert main(["export", "joy-high", str(tmp_path)]) == 0
     exact = Rewriter(precision="float32").rewrite(UNSEEN, "joy", best_of=1)
     assert rewrite_with_export(tmp_path, UNSEEN, "facebook/bart-base") == exact
-    assert sum(map(str.__eq__, rewriter.rewrite(UNSEEN, "joy", best_of=1), exact)) > 0.6 * len(UNSEEN)
+    assert sum(map(str.__eq__, rewriter.rewrite(UNSEEN, "joy", best_of=1), exact, strict=True)) > 0.6 * len(UNSEEN)
 
 
 def test_a_row_has_the_same_bits_alone_and_among_other_lengths_and_styles(rewriter):

@@ -8,14 +8,16 @@ from transformers import AutoModelForCausalLM, AutoModelForTokenClassification, 
 
 from emorl import Scorer
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
+from emorl.models.saved import SCORER_INDEX, read_index
 
 
 def roberta(column):
     """The shipped scorer's weights as a model that gives one score, so that both sides give the same scores."""
     scorer = Scorer()
-    trunk = AutoModelForTokenClassification.from_pretrained(scorer.base_model, num_labels=len(scorer.columns))
+    base_model = read_index(scorer.folder / SCORER_INDEX)["base_model"]
+    trunk = AutoModelForTokenClassification.from_pretrained(base_model, num_labels=len(scorer.columns))
     model = PeftModel.from_pretrained(trunk, scorer.folder).merge_and_unload().eval()
-    tokenizer, index = AutoTokenizer.from_pretrained(scorer.base_model), scorer.columns.index(column)
+    tokenizer, index = AutoTokenizer.from_pretrained(base_model), scorer.columns.index(column)
 
     @torch.no_grad()
     def score(texts):

@@ -4,8 +4,9 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -16,11 +17,10 @@ from emorl.errors import InputError
 from emorl.models.backend import core_count
 
 _SECONDS_BETWEEN_SAVES = 30
-Request = TypeVar("Request")
 
 
 @dataclass
-class Columns(Generic[Request]):
+class Columns[Request]:
     names: Sequence[str]  # a row whose first of these is filled is finished
     parse: Callable[[Table], list[Request]]  # one for each row; it refuses bad rows
     compute: Callable[[list[Request]], list[Sequence[Any]]]
@@ -62,7 +62,7 @@ class Columns(Generic[Request]):
         saved_at, finished = time.monotonic(), 0
         try:
             with tqdm(total=len(pending), unit="row", delay=3, disable=None) as bar:
-                for rows in (pending[start : start + size] for start in range(0, len(pending), size)):
+                for rows in batched(pending, size):
                     for row, cells in zip(rows, self.compute([requests[row] for row in rows]), strict=True):
                         # The first column marks a row as finished, so it is filled last.
                         for name, cell in reversed(list(zip(self.names, cells, strict=True))):

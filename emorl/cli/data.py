@@ -1,11 +1,10 @@
 """`emorl data`."""
 
-import json
 from argparse import Namespace
 
 from emorl.data import catalog
 from emorl.errors import InputError
-from emorl.files import check_new_folder, write_atomically
+from emorl.files import check_new_folder, write_json_lines
 from emorl.reframing.pseudo import FILTERED, build
 
 _SETS_OF = {"handles": ["intensity", "emotions"], "filter": [*FILTERED], "rows": [*FILTERED], "sample": ["built-yelp"]}
@@ -33,7 +32,6 @@ def run(arguments: Namespace) -> None:
     for split, rows in splits.items():
         print(f"{split}: {len(rows):,} rows of {', '.join(rows.column_names)}")
         if arguments.output:
-            lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-            write_atomically(arguments.output / f"{split}.jsonl", lines.encode())
+            write_json_lines(arguments.output / f"{split}.jsonl", rows)
     if not splits:
         print("no pair passed the filter")

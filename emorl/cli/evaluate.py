@@ -4,13 +4,13 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from emorl.checks import check_text
 from emorl.cli.streams import aligned, figure
 from emorl.data.table_files import read_table
 from emorl.data.tables import Table
 from emorl.errors import InputError
 from emorl.evaluation.emotion import measure, summarize
 from emorl.evaluation.success import judged_figures
-from emorl.inference.serving import check_text
 from emorl.models.measures import LanguageModel, SentenceSimilarity
 from emorl.models.scorer import Scorer
 from emorl.styles import Style, parse_intensity

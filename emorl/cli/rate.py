@@ -5,12 +5,12 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+from emorl.checks import check_count
 from emorl.cli import streams
 from emorl.data.table_files import read_table
 from emorl.data.tables import TABLE_SUFFIXES, canonical, table_of_lines
 from emorl.errors import InputError
 from emorl.evaluation.ratings import SCALES, Answers, Item, agreement, blind_order, mean_ratings, parse_answer
-from emorl.inference.goal import check_count
 from emorl.styles import Style, parse_intensity
 
 _HEADERS = {question: f"{question} ({least}-{most})" for question, (least, most) in SCALES.items()}
@@ -24,8 +24,8 @@ def run(arguments: Namespace) -> None:
 def _items(path: Path) -> list[Item]:
     table = read_table(path, "text")
     intensities = table.read("intensity", lambda cell: parse_intensity(cell.strip() or "high"))
-    styles = map(Style, table.read("emotion", canonical), intensities)
-    items = map(Item, table.read("text", str.strip), styles, table.read("rewrite", str.strip))
+    styles = map(Style, table.read("emotion", canonical), intensities, strict=True)
+    items = map(Item, table.read("text", str.strip), styles, table.read("rewrite", str.strip), strict=True)
     return [item for item in items if item.text]
 
 

@@ -5,12 +5,12 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from emorl.checks import check_text
 from emorl.cli import streams
 from emorl.cli.columns import Columns
 from emorl.data.documents import DOCUMENT_SUFFIXES, on_one_line
 from emorl.data.tables import TABLE_SUFFIXES, Table
 from emorl.inference.rows import Rewrite
-from emorl.inference.serving import check_text
 from emorl.styles import Style
 
 

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
+from emorl.checks import check_text
 from emorl.cli import streams
 from emorl.cli.columns import Columns
 from emorl.data.tables import TABLE_SUFFIXES
-from emorl.inference.serving import check_text
 from emorl.models.scorer import Scorer
 
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -19,7 +19,6 @@ from emorl.models.backend import core_count
 
 ROWS_A_CORE = 128  # a chunk should give every core several batches
 _BYTES_A_READ = 32768
-Parsed = TypeVar("Parsed")
 
 
 def suffix(name: str | None) -> str:
@@ -95,7 +94,7 @@ def read_whole(arguments: Namespace) -> Table:
     return table_of_lines(arguments.input, [on_one_line(document[a:b]) for a, b in spans], arguments.column)
 
 
-def read_rows(
+def read_rows[Parsed](
     arguments: Namespace, parse: Callable[[Table], Parsed], rows_a_core: int
 ) -> Iterator[tuple[Table, Parsed]]:
     """The argument, the lines of stdin or a table, in chunks, each with what `parse` makes of it."""
@@ -187,4 +186,4 @@ def aligned(rows: Iterable[Sequence[str]]) -> str:
     """Columns padded with spaces."""
     listed = list(rows)
     widths = [max(map(len, column)) for column in zip(*listed, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in listed)
+    return "".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() + "\n" for row in listed)

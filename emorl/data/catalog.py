@@ -1,5 +1,6 @@
 """Every data set by name, as `datasets` objects."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -7,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from emorl.data import mixtures
 from emorl.data.corpora import READERS
-from emorl.data.demos import read_corrections, read_demo_sources, read_demos, read_ratings
+from emorl.data.demos import read_corrections, read_demo_sources, read_demos, read_ratings, read_reframes
 from emorl.data.manifest import pinned_files
-from emorl.data.splits import Splits, hold_out_a_tenth
+from emorl.data.splits import Row, Splits, hold_out_a_tenth
 from emorl.data.table_files import read_table
 from emorl.data.tables import TABLE_SUFFIXES
 from emorl.errors import InputError, unknown_name
@@ -29,6 +30,9 @@ BUILT: dict[str, tuple[Callable[..., Splits], tuple[str, ...]]] = {
     "cued-corrections": (partial(read_corrections, "cued_ratings.jsonl"), ()),
     "later-ratings": (partial(read_ratings, "later_ratings.jsonl"), ()),
     "last-ratings": (partial(read_ratings, "last_ratings.jsonl"), ()),
+    "reframe-demos": (read_reframes, ()),
+    "surprise": (mixtures.surprise, mixtures.LABELLED_CORPORA),
+    "yelp-styles": (mixtures.yelp_styles, ("yelp",)),
     "grave": (mixtures.grave, ("ppf",)),
     "emotions": (mixtures.emotions, (*mixtures.LABELLED_CORPORA, "semeval2018-ei-reg")),
     "intensity": (mixtures.intensity, ("semeval2018-ei-reg",)),
@@ -51,14 +55,14 @@ def terms(name: str) -> list[str]:
     return lines or [f"{name}: model-written or model-labelled for emorl; Apache-2.0"]
 
 
-def load(name: str, **options: Any) -> "DatasetDict":
+def load(name: str, **options: Any) -> DatasetDict:
     """A data set's splits, among `train`, `dev` and `test`. Downloads what the cache lacks."""
     if name not in NAMES:
         raise unknown_name("data set", name, NAMES)
     return as_datasets((BUILT[name][0] if name in BUILT else READERS[name])(**options))
 
 
-def load_splits(name: str, columns: Sequence[str], **options: Any) -> "DatasetDict":
+def load_splits(name: str, columns: Sequence[str], **options: Any) -> DatasetDict:
     """What a stage trains on: a named data set, or a user's table split by sentence."""
     if Path(name).suffix.lower() not in TABLE_SUFFIXES:
         splits = load(name, **options)
@@ -71,7 +75,34 @@ def load_splits(name: str, columns: Sequence[str], **options: Any) -> "DatasetDi
     return splits
 
 
-def as_datasets(splits: Splits) -> "DatasetDict":
+def load_labelled(name: str) -> Splits:
+    """Rows of `text` and `emotion`, with an `intensity` or None, and a `rewrite` or None.
+
+    In a row with a rewrite, the emotion and the intensity are the rewrite's.
+    """
+    optional = ("intensity", "rewrite")
+    if Path(name).suffix.lower() not in TABLE_SUFFIXES:
+        splits = load_splits(name, ["text", "emotion"])
+        return {split: [dict.fromkeys(optional) | row for row in splits[split]] for split in ("train", "dev")}
+    table = read_table(Path(name), "text")
+    for text, emotion, line in zip(
+        *(table.read(c, str.strip) for c in ("text", "emotion")), table.line_numbers, strict=True
+    ):
+        if text and not emotion:
+            raise InputError(f"{name}, line {line}: the emotion is blank; label a text of no style neutral")
+    labelled = hold_out_a_tenth(table.records(["text", "emotion"], optional))
+    if not labelled["train"]:
+        raise InputError(f"{name} needs two or more different sentences")
+    return labelled
+
+
+def graded_emotions(rows: list[Row]) -> set[str]:
+    """Those that are labelled with two or more different intensities."""
+    levels = Counter(emotion for emotion, level in {(r["emotion"], r["intensity"]) for r in rows} if level is not None)
+    return {emotion for emotion, count in levels.items() if count > 1}
+
+
+def as_datasets(splits: Splits) -> DatasetDict:
     from datasets import Dataset, DatasetDict
 
     return DatasetDict({name: Dataset.from_list(rows) for name, rows in splits.items() if rows})

@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zlib
 
+from emorl.data.emoji import PICTURE
 from emorl.errors import unknown_name
 
 HANDLE_TREATMENTS = ("name", "token", "remove")
@@ -12,7 +13,7 @@ _FIRST_NAMES = (
     "Adam Alice Amir Anna Ben Carlos Chloe Daniel David Elena Emma Eric Fatima Hannah Henry Ivan Jack James Julia "
     "Karen Kevin Laura Leo Linda Lucy Maria Mark Maya Michael Nina Omar Paul Peter Priya Rachel Sam Sarah Tom Wei Zoe"
 ).split()
-_EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u2300-\u23ff\u203c\u2049]")
+_EMOJI = re.compile(PICTURE)
 
 
 def decode_escapes(tweet: str) -> str:

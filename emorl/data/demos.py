@@ -37,6 +37,17 @@ def read_demos(file: str = "demos.jsonl") -> Splits:
     }
 
 
+def read_reframes() -> Splits:
+    splits: Splits = {"train": [], "dev": []}
+    for number, row in enumerate(_read("reframe_demos.jsonl"), 1):
+        splits["train" if number % DEV_EVERY else "dev"].append(row)
+    return splits
+
+
+def read_style_examples(*styles: str) -> list[dict[str, Any]]:
+    return [row for row in _read("style_examples.jsonl") if row["emotion"] in styles]
+
+
 def read_grave() -> Splits:
     """Posts about self-harm, a death or neither. Another model wrote the test rows, and saw none of the rest."""
     splits: Splits = {"train": [], "dev": [], "test": []}

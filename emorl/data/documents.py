@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from markdown_it import MarkdownIt
 
+from emorl.data.emoji import with_emoji_of, without_emoji
 from emorl.data.sentences import sentence_spans
 
 DOCUMENT_SUFFIXES = (".txt", ".md")
@@ -100,15 +101,20 @@ def on_one_line(text: str) -> str:
     return _LINE_BREAK.sub(" ", text)
 
 
-def as_model_input(text: str) -> str:
-    """On one line, with plain spaces and composed accents: the model has seen nothing else."""
+def _on_one_plain_line(text: str) -> str:
     return " ".join(normalize("NFC", on_one_line(text)).split())
 
 
+def as_model_input(text: str) -> str:
+    """On one line, with plain spaces, composed accents and no emoji: the model has seen nothing else."""
+    return without_emoji(_on_one_plain_line(text))
+
+
 def typed_like(original: str, rewrite: str) -> str:
-    """With the original's way of writing accents, and its lines broken after as many words."""
+    """With the original's emoji and its way of writing accents, and its lines broken after as many words."""
     if rewrite == as_model_input(original):
         return original
+    rewrite = with_emoji_of(_on_one_plain_line(original), rewrite)
     as_typed = {normalize("NFC", letter): letter for letter in _ACCENTED.findall(original)}
     rewrite = _ACCENTED.sub(lambda match: as_typed.get(match[0], match[0]), rewrite)
     words, pieces = rewrite.split(" "), []

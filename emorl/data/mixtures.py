@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 from emorl.data.cleaning import clean_tweet, is_tagged
 from emorl.data.corpora import READERS
-from emorl.data.demos import read_grave
+from emorl.data.demos import read_grave, read_style_examples
 from emorl.data.splits import Row, Splits, remove_overlaps, stable_hash, take, without
-from emorl.styles import CLASSES
+from emorl.styles import CLASSES, EMOTIONS
 
 LABELLED_CORPORA = ("emotion-stimulus", "tales-full", "dailydialog")
 SOURCE_CORPORA = (*LABELLED_CORPORA, "novels", "story-cloze", "ppf")
@@ -87,7 +87,33 @@ def grave() -> Splits:
     return splits
 
 
-def _is_whole_sentence(text: str) -> bool:
+def surprise() -> Splits:
+    """Sentences that people labelled as surprise or as something else, and model-written examples."""
+    corpora = [READERS[name]() for name in LABELLED_CORPORA]
+    splits: Splits = {}
+    for split, cap in {"train": 200, "dev": 20, "test": 40}.items():
+        splits[split] = []
+        for corpus in corpora:
+            rows = [row for row in corpus[split] if row["emotion"] and 4 <= len(row["text"].split()) <= 30]
+            # The other emotions are named, so that the scorer cannot pass any strong feeling as surprise.
+            for emotion, share in {"surprise": 1, "neutral": 1, **dict.fromkeys(EMOTIONS, 0.25)}.items():
+                own = take([row for row in rows if row["emotion"] == emotion], round(cap * share))
+                splits[split] += [{"text": row["text"], "emotion": emotion, "rewrite": None} for row in own]
+    splits["train"] += read_style_examples("surprise")
+    return remove_overlaps(splits)
+
+
+def yelp_styles() -> Splits:
+    """A sample of Yelp's negative and positive sentences, and model-written examples."""
+    corpus, splits = READERS["yelp"](), {}
+    for split, count in {"train": 4000, "dev": 400}.items():
+        rows = take([row for row in corpus[split] if len(row["text"].split()) >= 5], count)
+        splits[split] = [{"text": row["text"], "emotion": row["sentiment"], "rewrite": None} for row in rows]
+    splits["train"] += read_style_examples("negative", "positive")
+    return splits
+
+
+def is_whole_sentence(text: str) -> bool:
     return (
         5 <= len(text.split()) <= 30
         and re.fullmatch(r"[\"“]?[A-Z][^#@*\[]*[.!?][\"”]?", text) is not None
@@ -113,7 +139,7 @@ def sources() -> Splits:
             {"text": row["text"], "source_emotion": row.get("emotion"), "corpus": name}
             for name, corpus in corpora.items()
             for row in corpus[split]
-            if _is_whole_sentence(row["text"]) and (name not in LABELLED_CORPORA or row["emotion"] in CLASSES)
+            if is_whole_sentence(row["text"]) and (name not in LABELLED_CORPORA or row["emotion"] in CLASSES)
         ]
         groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
         for row in take(usable if split == "train" else without(usable, trained_on), len(usable)):

@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple
 
 from emorl.errors import InputError, unknown_name
 from emorl.styles import SENTIMENTS, parse_intensity
@@ -16,7 +17,6 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 HEADER_SEARCH_ROWS = 20
 _FORMULA = re.compile(r"(?![-+]\d+(?:[.,]\d+)?$)\s*[-=+@]|[\t\r]")  # a signed number is none
 
-Value = TypeVar("Value")
 Added = dict[str, list[Any]]  # cells by column; None leaves a cell as it is
 
 
@@ -59,6 +59,10 @@ def _filled(cell: str) -> str:
     return cell.strip()
 
 
+def _unless_blank[Value](parse: Callable[[str], Value], cell: str) -> Value | None:
+    return parse(cell) if cell.strip() else None
+
+
 class Origin(NamedTuple):
     """Where in a workbook a table lies."""
 
@@ -88,7 +92,7 @@ class Table:
             raise InputError(f"{self.name} has {problem} {column!r}; its columns are: {', '.join(self.columns)}")
         return found[0]
 
-    def read(self, column: str, parse: Callable[[str], Value]) -> list[Value]:
+    def read[Value](self, column: str, parse: Callable[[str], Value]) -> list[Value]:
         """A column's cells through `parse`, whose errors get the line number."""
         position = self.position(column)
         values = []
@@ -106,8 +110,8 @@ class Table:
         except InputError as error:
             raise InputError(f"{self.name}, line {line}: {error}") from error
 
-    def records(self, columns: Sequence[str]) -> list[dict[str, Any]]:
-        """The named columns of each row that has a text, for training."""
+    def records(self, columns: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
+        """The named columns of each row that has a text, for training. A blank or missing optional cell is None."""
         parsers: dict[str, Callable[[str], Any]] = {
             "emotion": canonical,
             "intensity": parse_intensity,
@@ -119,7 +123,10 @@ class Table:
             "other": _filled,
         }
         cells = [self.read(column, parsers.get(column, str.strip)) for column in columns]
-        return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True) if row[0]]
+        for column in optional:
+            parse = partial(_unless_blank, parsers.get(column, str.strip))
+            cells.append(self.read(column, parse) if self.has(column) else [None] * len(self.rows))
+        return [dict(zip([*columns, *optional], row, strict=True)) for row in zip(*cells, strict=True) if row[0]]
 
     def check_writable(self, suffix: str, added: Sequence[str], resuming: bool = False) -> None:
         """Refuses an output in which one column would hide another."""
@@ -130,7 +137,7 @@ class Table:
         if suffix == ".jsonl" and len(set(self.columns)) < len(self.columns):
             raise InputError(f"{self.name} repeats a column name, which .jsonl cannot hold; write .csv instead")
 
-    def followed_by(self, other: "Table", start: int) -> "Table":
+    def followed_by(self, other: Table, start: int) -> Table:
         """With the other's rows from `start` on, each cell under the column of its name."""
         columns, places = list(self.columns), []
         for name in other.columns:

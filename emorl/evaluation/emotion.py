@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from statistics import fmean
 from typing import Any
 
@@ -44,8 +45,7 @@ def measure(
     models = scorer or Scorer(), similarity or SentenceSimilarity(), language_model or LanguageModel()
     order = sorted(range(len(sources)), key=sources.__getitem__)  # a chunk measures each of its sources once
     measured: dict[int, Measured] = {}
-    for start in range(0, len(order), _ROWS_A_CHUNK):
-        rows = order[start : start + _ROWS_A_CHUNK]
+    for rows in batched(order, _ROWS_A_CHUNK):
         chunk = [sources[i] for i in rows], [rewrites[i] for i in rows], [styles[i] for i in rows]
         measured.update(zip(rows, _measure(*chunk, *models), strict=True))
     return [measured[row] for row in range(len(order))]
@@ -65,7 +65,18 @@ def _measure(
     hits = [hit and bool(text.strip()) for hit, text in zip(target.hit.tolist(), rewrites, strict=True)]
     levels = [level * bool(text.strip()) for level, text in zip(target.intensity.tolist(), rewrites, strict=True)]
     return list(
-        map(Measured, sources, rewrites, styles, hits, levels, cosines, source_losses.tolist(), losses.tolist())
+        map(
+            Measured,
+            sources,
+            rewrites,
+            styles,
+            hits,
+            levels,
+            cosines,
+            source_losses.tolist(),
+            losses.tolist(),
+            strict=True,
+        )
     )
 
 

@@ -33,7 +33,7 @@ def reference_figures(
     ]
     columns = {"predictions": outputs, "references": references, "sources": sources}
     results = {module.key: module.compute(**{name: columns[name] for name in module.columns}) for module in modules}
-    phrases = Counter(phrase for own in map(added_phrases, sources, outputs) for phrase in sorted(own))
+    phrases = Counter(phrase for own in map(added_phrases, sources, outputs, strict=True) for phrase in sorted(own))
     phrase, count = phrases.most_common(1)[0] if phrases else (None, 0)
     return {
         "rows": len(sources),

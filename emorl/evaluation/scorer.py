@@ -10,17 +10,18 @@ from emorl.models.scorer import Scorer
 
 def evaluate_scorer(scorer: Scorer, intensities: Any, labels: Any) -> dict[str, Any]:
     """Pearson r on `intensities`, and one-against-rest macro-F1 on `labels`, for each emotion and on average."""
-    rated = scorer.on_target(list(intensities["text"]), list(intensities["emotion"])).intensity.tolist()
-    predicted = [scorer.classes[i] for i in scorer(list(labels["text"])).probabilities.argmax(1)]
-    pearson, macro_f1 = {}, {}
-    for emotion in scorer.emotions:
-        pairs = [(r, row["intensity"]) for r, row in zip(rated, intensities, strict=True) if row["emotion"] == emotion]
-        pearson[emotion] = correlation(*zip(*pairs, strict=True))
-        truth = [label == emotion for label in labels["emotion"]]
-        macro_f1[emotion] = float(f1_score(truth, [label == emotion for label in predicted], average="macro"))
+    predicted = [scorer.classes[i] for i in scorer([row["text"] for row in labels]).probabilities.argmax(1)]
+    given, pearson, macro_f1 = [row["emotion"] for row in labels], {}, {}
+    for emotion in scorer.emotions or scorer.classes:
+        truth, guesses = ([label == emotion for label in side] for side in (given, predicted))
+        macro_f1[emotion] = float(f1_score(truth, guesses, average="macro"))
+        own = [row for row in intensities if row["emotion"] == emotion]
+        if len({row["intensity"] for row in own}) > 1:
+            found = scorer.on_target([row["text"] for row in own], [emotion] * len(own)).intensity.tolist()
+            pearson[emotion] = correlation(found, [row["intensity"] for row in own])
     return {
-        "pearson": {**pearson, "mean": fmean(pearson.values())},
+        "pearson": {**pearson, "mean": fmean(pearson.values()) if pearson else None},
         "macro_f1": {**macro_f1, "mean": fmean(macro_f1.values())},
-        "accuracy": fmean(guess == label for guess, label in zip(predicted, labels["emotion"], strict=True)),
+        "accuracy": fmean(guess == label for guess, label in zip(predicted, given, strict=True)),
         "rows": {"intensity": len(intensities), "emotion": len(labels)},
     }

@@ -31,7 +31,7 @@ def export(style: str, folder: str | Path, model: str | Path | None = None, merg
             warm_start=None,
             prompt=target.prompt("{text}", saved.prompt),
             folder=staging,
-        ).write()
+        ).with_scorer(saved.scorer_location).write()
         staging.replace(folder)
 
 

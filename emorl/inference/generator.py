@@ -101,7 +101,7 @@ class Generator:
             list(prompts.values()), [self._adapters[request.style] for request in prompts], own_tokens
         )
         limits = [output_limit(len(ids)) for ids in prompts.values()]
-        draws = list(map(_draws, prompts, limits)) if self._is_sampled(next(iter(prompts))) else None
+        draws = list(map(_draws, prompts, limits, strict=True)) if self._is_sampled(next(iter(prompts))) else None
         completions = decode(steps, limits, draws, TEMPERATURE, sources)
         return dict(zip(prompts, map(self._candidate, completions), strict=True))
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from emorl.checks import check_count
 from emorl.errors import InputError
 from emorl.rewards.facts import lost_mark
 from emorl.styles import Style
@@ -14,11 +15,6 @@ DEFAULT_REFRAMES = 32
 MAX_BEST_OF = 64
 
 
-def check_count(name: str, value: object, most: int | None = None) -> None:
-    if not isinstance(value, int) or value < 1 or (most and value > most):
-        raise InputError(f"{name} must be a whole number {f'from 1 to {most}' if most else 'above 0'}, not {value!r}")
-
-
 @dataclass(frozen=True)
 class Controls:
     keep: tuple[str, ...] = ()  # terms that must stay as the source spells them
@@ -26,7 +22,7 @@ class Controls:
     seed: int = 0
 
     @classmethod
-    def of(cls, keep: str | Iterable[str] = (), max_chars: int | None = None, seed: int = 0) -> "Controls":
+    def of(cls, keep: str | Iterable[str] = (), max_chars: int | None = None, seed: int = 0) -> Controls:
         terms = [keep] if isinstance(keep, str) else list(keep)
         if not all(isinstance(term, str) and term.strip() for term in terms):
             raise InputError(f"each term to keep must be text that is not blank, not {keep!r}")
@@ -42,7 +38,7 @@ class Goal:
     controls: Controls = Controls()
 
     @property
-    def ends(self) -> list["Goal"]:
+    def ends(self) -> list[Goal]:
         """The goals at the trained ends of the dial, whose candidates serve this one."""
         if self.style.intensity in (0, 1):
             return [self]

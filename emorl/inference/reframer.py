@@ -5,12 +5,13 @@ from functools import cached_property, partial
 from itertools import repeat
 from typing import overload
 
+from emorl.checks import check_count, check_texts, for_each_row
 from emorl.data.documents import as_model_input, paragraph_spans, passage_spans, replace_spans
 from emorl.errors import InputError, unknown_name
 from emorl.inference.consensus import choose_by_consensus
-from emorl.inference.goal import DEFAULT_REFRAMES, MAX_BEST_OF, Controls, check_count
+from emorl.inference.goal import DEFAULT_REFRAMES, MAX_BEST_OF, Controls
 from emorl.inference.rows import Rewrite, Row
-from emorl.inference.serving import Served, check_texts, for_each_row
+from emorl.inference.serving import Served
 from emorl.models.grave import GraveFilter
 from emorl.styles import REFRAMING, Style
 

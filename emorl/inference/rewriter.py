@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, overload
 
+from emorl.checks import check_count, check_text, check_texts, for_each_row
 from emorl.data.documents import document_spans, replace_spans, unit_spans
 from emorl.errors import InputError, unknown_name
-from emorl.inference.goal import DEFAULT_BEST_OF, MAX_BEST_OF, Controls, Goal, check_count
+from emorl.inference.goal import DEFAULT_BEST_OF, MAX_BEST_OF, Controls, Goal
 from emorl.inference.rows import Rewrite, Row
 from emorl.inference.selection import Choice, Selector
-from emorl.inference.serving import Served, check_text, check_texts, for_each_row
+from emorl.inference.serving import Served
+from emorl.inference.variety import Variety
 from emorl.models.editor import Editor
 from emorl.models.scorer import Scorer
 from emorl.styles import NAMED_INTENSITIES, Style, parse_intensity
@@ -89,7 +91,7 @@ class Rewriter(Served):
         checked = Controls.of(**controls)
         texts = check_texts(texts)
         emotions = for_each_row("emotion", emotion, len(texts))
-        styles = map(self.style_for, emotions, for_each_row("intensity", intensity, len(texts)))
+        styles = map(self.style_for, emotions, for_each_row("intensity", intensity, len(texts)), strict=True)
         rows = [_row(text, style, checked) for text, style in zip(texts, styles, strict=True)]
         with self._lock:
             chosen = self._rank(rows, best_of)
@@ -129,15 +131,19 @@ class Rewriter(Served):
         **controls: Any,
     ) -> tuple[str, list[Rewrite]]:
         """The document with each sentence of prose rewritten in place, and a record for each sentence."""
-        self.style_for(emotion, intensity)
-        spans = document_spans(document, markdown)
-        sentences = [document[a:b] for a, b in spans]
-        records = self.rewrite_records(sentences, emotion, intensity, best_of, scores=False, **controls)
+        style, checked = self.style_for(emotion, intensity), Controls.of(**controls)
+        spans, vary = document_spans(document, markdown), Variety()
+        rows = [_row(check_text(document[a:b]), style, checked) for a, b in spans]
+        with self._lock:
+            chosen = self._rank(
+                rows, best_of, kept=best_of if style.intensity in (0, 1) else 1
+            )  # the dial has its own order
+        records = [row.record_of([vary(goal.text, chosen[goal]) for goal in row.goals]) for row in rows]
         return replace_spans(document, spans, [record.rewrite for record in records]), records
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(None, self.backend.device, self.backend.precision)
+        return Scorer(self.saved.scorer_location, self.backend.device, self.backend.precision)
 
     @cached_property
     def editor(self) -> Editor:
@@ -146,7 +152,10 @@ class Rewriter(Served):
     def _rank(self, rows: list[Row], best_of: int, kept: int = 1) -> dict[Goal, list[Choice]]:
         check_count("best_of", best_of, MAX_BEST_OF)
         selector = Selector(
-            lambda requests: self.generator(requests), lambda: (self.scorer, self.editor), self.saved.overused
+            lambda requests: self.generator(requests),
+            lambda: (self.scorer, self.editor),
+            self.saved.overused,
+            self.saved.may_negate,
         )
         return self._choose(rows, lambda goals: selector(goals, best_of, several=kept > 1), kept)
 

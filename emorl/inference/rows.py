@@ -39,9 +39,11 @@ class Row:
 
     def record(self, chosen: Mapping[Goal, list[Choice]], place: int = 0) -> Rewrite:
         """With each unit's choice at `place`, or its last that passes."""
-        choices = [
-            ([c for c in chosen[goal][: place + 1] if not c.failure] or chosen[goal][:1])[-1] for goal in self.goals
-        ]
+        return self.record_of(
+            [([c for c in chosen[goal][: place + 1] if not c.failure] or chosen[goal][:1])[-1] for goal in self.goals]
+        )
+
+    def record_of(self, choices: list[Choice]) -> Rewrite:
         pieces = [
             self._text[start:end] if choice.failure else typed_like(self._text[start:end], choice.text)
             for (start, end), choice in zip(self._spans, choices, strict=True)

@@ -29,7 +29,7 @@ _DIAL_PULL = 25.0
 
 @dataclass(frozen=True)
 class Choice:
-    """A candidate. The scores are there if it passed the guards, and the models know its emotion."""
+    """A candidate. The scores are there if it passed the guards, and the scorer knows its emotion."""
 
     text: str
     failure: str | None = None
@@ -48,8 +48,8 @@ class Choice:
         return not self.failure and self.in_emotion and (self.quality is None or self.merit >= GOOD_ENOUGH)
 
 
-def _fault(goal: Goal, rewrite: str) -> str | None:
-    if fact := broken_fact(goal.text, rewrite):
+def _fault(goal: Goal, rewrite: str, may_negate: bool) -> str | None:
+    if fact := broken_fact(goal.text, rewrite, may_negate):
         return f"the rewrite {fact}"
     if guards.stutters(goal.text, rewrite):
         return "the rewrite repeated itself"
@@ -91,8 +91,10 @@ class Selector:
         generate: Callable[[Sequence[Request]], list[Candidate]],
         judges: Callable[[], tuple[Scorer, Editor]],
         overused: Iterable[str] = (),
+        may_negate: bool = False,
     ) -> None:
         self._generate, self._judges, self._overused = generate, judges, set(overused)
+        self._may_negate = may_negate
 
     def __call__(self, goals: Sequence[Goal], best_of: int, several: bool = False) -> list[list[Choice]]:
         """Each goal's distinct candidates, the best first. With `several`, a good first one does not end the search."""
@@ -120,11 +122,11 @@ class Selector:
         candidates = self._generate(
             [Request(goal.text, goal.style.name, n, goal.controls.seed) for goal, n in attempts]
         )
-        known = set.intersection(*(set(judge.emotions) for judge in self._judges()))
+        known = self._judges()[0].classes
         to_score = []
         for (goal, _), candidate in zip(attempts, candidates, strict=True):
             if all(candidate.text != earlier.text for earlier in found[goal]):
-                failure = candidate.failure or _fault(goal, candidate.text)
+                failure = candidate.failure or _fault(goal, candidate.text, self._may_negate)
                 found[goal].append(Choice(candidate.text, failure, candidate.likelihood))
                 if not failure and goal.style.emotion in known:
                     to_score.append((goal, len(found[goal]) - 1))
@@ -137,7 +139,11 @@ class Selector:
             return
         (scorer, editor), texts = self._judges(), [choice.text for choice in unscored]
         target = scorer.on_target(texts, [goal.style.emotion for goal in goals])
-        kept = editor([goal.text for goal in goals], texts, [goal.style for goal in goals])
+        kept = np.full(len(goals), 0.5)  # of a style that the editor does not know, only the likelihood tells
+        if edited := [n for n, goal in enumerate(goals) if goal.style.emotion in editor.emotions]:
+            kept[edited] = editor(
+                [goals[n].text for n in edited], [texts[n] for n in edited], [goals[n].style for n in edited]
+            )
         odds = np.exp(_LOG_ODDS_OFFSET + _LIKELIHOOD_WEIGHT * np.array([choice.likelihood for choice in unscored]))
         qualities = kept * odds / (kept * odds + 1 - kept)
         columns = (column.tolist() for column in (qualities, target.hit, target.probability, target.intensity))

@@ -1,12 +1,11 @@
 """Running a model over many texts with little padding."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
-Item = TypeVar("Item")
 Rows = Sequence[Sequence[int]]  # token ids
 Text = str | tuple[str, str]  # one, or two that a model reads together
 OnTexts = Callable[[Sequence[Any]], np.ndarray]  # a row for each text
@@ -20,7 +19,7 @@ class TextModel(NamedTuple):
     tokenizer: Tokenizer
 
 
-def number_distinct(items: Iterable[Item]) -> tuple[list[Item], list[int]]:
+def number_distinct[Item](items: Iterable[Item]) -> tuple[list[Item], list[int]]:
     """The distinct items, and each item's number among them."""
     numbers: dict[Item, int] = {}
     inverse = [numbers.setdefault(item, len(numbers)) for item in items]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,7 @@ class BertScore:
     def __call__(self, texts: Sequence[str], references: Sequence[str]) -> np.ndarray:
         """A pair with a blank scores 0."""
         pairs, scores = list(zip(texts, references, strict=True)), []
-        for start in range(0, len(pairs), _PAIRS_A_CHUNK):
-            chunk = pairs[start : start + _PAIRS_A_CHUNK]
+        for chunk in batched(pairs, _PAIRS_A_CHUNK):
             vectors = self._embed(list({text: None for pair in chunk for text in pair}))
             scores += [_f1(vectors[a], vectors[b]) if a.strip() and b.strip() else 0.0 for a, b in chunk]
         return np.array(scores)

@@ -37,5 +37,5 @@ class Editor:
 
     def __call__(self, sources: Sequence[str], rewrites: Sequence[str], styles: Sequence[Style]) -> np.ndarray:
         """From 0 to 1. A blank rewrite scores 0."""
-        logits, _ = self._trunk(list(map(editor_input, sources, rewrites, styles)))
+        logits, _ = self._trunk(list(map(editor_input, sources, rewrites, styles, strict=True)))
         return np.array([bool(text.strip()) for text in rewrites]) / (1 + np.exp(-logits[:, 0]))

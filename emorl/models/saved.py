@@ -1,7 +1,7 @@
 """The folders that hold trained weights, each described by a JSON index."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 INDEX_FILE = "emorl.json"
 SHORTLIST_FILE = "shortlist.json"
 CUES_FILE = "cues.json"
+DISTANT_INDEX = "distant.json"
 EDITOR_INDEX = "editor.json"
 FILTER_INDEX = "filter.json"
 SCORER_INDEX = "scorer.json"
@@ -22,12 +23,13 @@ SEARCH_INDEX = "search.json"
 TWO_ENCODERS_INDEX = "two_encoders.json"
 # Two levels down: on resuming, Trainer loads every adapter that lies directly under a checkpoint.
 WARM_START = "adapters/warm-start"
+_OWN_SCORER = "adapters/scorer"
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 
 
-def locate(name: str | Path, marker: str) -> Path:
-    """The local folder for a path or a hub id, which must hold the file `marker`."""
+def locate(name: str | Path, marker: str, *others: str) -> Path:
+    """The local folder for a path or a hub id, which must hold the file `marker` or one of the `others`."""
     folder = Path(name).expanduser()
     if not folder.exists():
         from huggingface_hub import snapshot_download
@@ -36,7 +38,7 @@ def locate(name: str | Path, marker: str) -> Path:
             folder = Path(snapshot_download(str(name), allow_patterns=["*.json", "*.safetensors", "*.txt", "*.model"]))
         except (OSError, ValueError) as error:
             raise InputError(f"{name} is not a folder, and could not be had from the hub under that name") from error
-    if not (folder / marker).is_file():
+    if not any((folder / own).is_file() for own in (marker, *others)):
         raise InputError(f"{name} has no {marker}: it is not a finished run, checkpoint or export of this kind")
     return folder
 
@@ -82,11 +84,16 @@ class SavedRewriter:
     folder: Path = field(default_factory=Path)
     cues: Cues = field(default_factory=dict)  # those that the warm start learnt
     overused: list[str] = field(default_factory=list)  # words that count against a candidate
+    scorer: str | None = (
+        None  # that ranks its candidates: a part of the folder or a classifier; None is the shipped one
+    )
+    may_negate: bool = False  # whether a rewrite may drop a negation, as a change of sentiment must
 
     @classmethod
-    def open(cls, name: str | Path | None = None, shipped: str = "rewriter") -> "SavedRewriter":
-        """Reads a folder or a hub id; by default, the shipped one."""
-        folder = locate(SHIPPED / shipped if name is None else name, INDEX_FILE)
+    def open(cls, name: str | Path | None = None, shipped: str = "rewriter") -> SavedRewriter:
+        """Reads a folder or a hub id; by default, or as `shipped`, the shipped one."""
+        is_shipped = name is None or (name == "shipped" and not Path(name).exists())
+        folder = locate(SHIPPED / shipped if is_shipped else str(name), INDEX_FILE)
         cues = read_index(folder / CUES_FILE) if (folder / CUES_FILE).is_file() else {}
         try:
             return cls(**read_index(folder / INDEX_FILE), **cues, folder=folder)
@@ -99,12 +106,26 @@ class SavedRewriter:
         return str(self.folder.resolve()) if self.base_model == "." else self.base_model
 
     @property
+    def scorer_location(self) -> str | None:
+        return str(self.folder / self.scorer) if self.scorer == _OWN_SCORER else self.scorer
+
+    def with_scorer(self, location: str | None) -> SavedRewriter:
+        """An emorl scorer is copied into the folder. A classifier is large, and is only named."""
+        if location is None or not Path(location).is_dir():
+            return replace(self, scorer=location)
+        if not Path(location, SCORER_INDEX).is_file():
+            return replace(self, scorer=str(Path(location).resolve()))
+        copy_adapter(Path(location), self.folder / _OWN_SCORER)
+        write_atomically(self.folder / _OWN_SCORER / SCORER_INDEX, Path(location, SCORER_INDEX).read_bytes())
+        return replace(self, scorer=_OWN_SCORER)
+
+    @property
     def shortlist(self) -> list[int] | None:
         """The tokens that a rewrite may add to its source's; None if it may add any."""
         path = self.folder / SHORTLIST_FILE
         return read_index(path)["tokens"] if path.is_file() else None
 
-    def copy_warm_start(self, folder: Path) -> "SavedRewriter":
+    def copy_warm_start(self, folder: Path) -> SavedRewriter:
         """The same base and warm start, with no styles yet, in a folder that does not depend on this one."""
         if self.warm_start:
             copy_adapter(self.folder / self.warm_start, folder / WARM_START)
@@ -113,6 +134,9 @@ class SavedRewriter:
     def write(self) -> None:
         index = asdict(self)
         del index["folder"]
+        for name in ("scorer", "may_negate"):
+            if not index[name]:
+                del index[name]
         if wording := {name: value for name in ("cues", "overused") if (value := index.pop(name))}:
             write_index(self.folder / CUES_FILE, wording)
         else:

@@ -1,8 +1,8 @@
 """The reframing paper's pseudo data: paraphrases that grow more positive, and similar but opposite reviews."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,7 @@ def nearest_pairs(reviews: list[Row], embed: Callable[[Sequence[str]], np.ndarra
     negative, positive = _sides(reviews)
     vectors = embed(positive)
     found: list[tuple[float, str, str]] = []
-    for start in range(0, len(negative), _ROWS_A_CHUNK):
-        chunk = negative[start : start + _ROWS_A_CHUNK]
+    for chunk in batched(negative, _ROWS_A_CHUNK):
         cosines = embed(chunk) @ vectors.T
         found += zip(cosines.max(1).tolist(), chunk, map(positive.__getitem__, cosines.argmax(1)), strict=True)
     return [(text, other) for _, text, other in sorted(found, reverse=True)[:count]]
@@ -52,10 +51,10 @@ def sampled_pairs(reviews: list[Row], share: float) -> Iterator[Pair]:
         yield from ((text, other) for other in chance.sample(positive, max(round(share * len(positive)), 1)))
 
 
-def similar_opposites(pairs: Iterator[Pair], similarity: Labels) -> list[Row]:
+def similar_opposites(pairs: Iterable[Pair], similarity: Labels) -> list[Row]:
     """D'st: the pairs whose similarity is above 3."""
     kept = []
-    while chunk := list(islice(pairs, _ROWS_A_CHUNK)):
+    for chunk in batched(pairs, _ROWS_A_CHUNK):
         for (text, other), score in zip(chunk, similarity(chunk), strict=True):
             if score > MIN_SIMILARITY:
                 kept.append({"text": text, "reference": other, "similarity": score})
@@ -79,4 +78,4 @@ def build(name: str, filter: str | None = None, sample: float | None = None, row
     if sample:
         return {"train": similar_opposites(sampled_pairs(everything, sample), judge)}
     shortlist = nearest_pairs(everything, SentenceSimilarity(SMALL_SIMILARITY_MODEL).embed, MAX_SHORTLIST)
-    return {"train": similar_opposites(iter(shortlist), judge)}
+    return {"train": similar_opposites(shortlist, judge)}

@@ -35,7 +35,7 @@ class Batch:
 
     @cached_property
     def styles(self) -> list[Style]:
-        return list(map(Style, self.emotions, map(parse_intensity, self._column("intensity"))))
+        return list(map(Style, self.emotions, map(parse_intensity, self._column("intensity")), strict=True))
 
 
 Part = Callable[[Batch], Any]

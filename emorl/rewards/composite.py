@@ -22,14 +22,14 @@ DISCRIMINATOR_FILE = "naturalness.safetensors"
 
 
 def _each_pair(guard: Callable[[str, str], float]) -> Part:
-    return lambda batch: list(map(guard, batch.sources, batch.rewrites))
+    return lambda batch: list(map(guard, batch.sources, batch.rewrites, strict=True))
 
 
 def _edited(editor: Editor, batch: Batch) -> Any:
     return editor(batch.sources, batch.rewrites, batch.styles)
 
 
-_BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
+_BUILT_IN: dict[str, Callable[[CompositeReward], Part]] = {
     "similarity": lambda owner: partial(
         paper.similarity, SentenceSimilarity(owner.similarity_model, owner.device, owner.precision)
     ),
@@ -38,7 +38,7 @@ _BUILT_IN: dict[str, Callable[["CompositeReward"], Part]] = {
     "intensity": lambda owner: partial(paper.intensity, owner.scorer),
     "naturalness": lambda owner: Naturalness(owner.scorer),
     "editor": lambda owner: partial(_edited, Editor(owner.editor_name, owner.device, owner.precision)),
-    "facts": lambda _: _each_pair(guards.facts),
+    "facts": lambda owner: _each_pair(partial(guards.facts, may_negate=owner.may_negate)),
     "stutter": lambda _: _each_pair(guards.stutter),
     "padding": lambda _: _each_pair(guards.padding),
     "voice": lambda _: _each_pair(guards.voice),
@@ -94,6 +94,7 @@ class CompositeReward:
         *,
         scorer: str | Path | None = None,
         editor: str | Path | None = None,
+        may_negate: bool = False,
         similarity_model: str = SIMILARITY_MODEL,
         language_model: str = LANGUAGE_MODEL,
         device: str | torch.device | None = None,
@@ -102,6 +103,7 @@ class CompositeReward:
         self.__name__ = "composite"
         self.combine, self.scorer_name = combine, scorer
         self.editor_name: str | Path | None = editor
+        self.may_negate: bool = may_negate
         self.device: str | torch.device | None = device
         self.precision: str = precision
         self.similarity_model: str = similarity_model

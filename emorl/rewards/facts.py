@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from emorl.data.emoji import EMOJI
 from emorl.rewards.words import WORD, is_ordinary, words
 
 _MARK = re.compile(
@@ -11,9 +12,9 @@ _MARK = re.compile(
       | \$?\{\{?[^{}]*\}\}? | %(?:\d+\$|\(\w+\))?[\d.]*[a-zA-Z] | %\d | \$[a-zA-Z_]\w*  # placeholder
       | \\[a-zA-Z] | &\#?\w+;           # escape
       | <[^<>]+> | \[[^\[\]]+\](?:\([^()\s]*\))? | `[^`]+` | \*\*?[^*]+\*\*? | \b_[^_]+_\b | ~~[^~]+~~   # markup
-      | [\U0001f000-\U0001faff\u2600-\u27bf][\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]*  # emoji
       | \b\w*(?:_|[^\W\x00-\x7f])\w*    # an identifier, or a word with an accent or in another script
-    """,
+      | """
+    + EMOJI,
     re.VERBOSE,
 )
 _VERBATIM = re.compile(_MARK.pattern + r"| [$£€]?\d+(?:[.,:/]\d+)*%?", re.VERBOSE)  # also a number
@@ -63,14 +64,14 @@ def invented_fact(source: str, rewrite: str) -> str | None:
     return min(marks | (_inner_names(rewrite) - set(words(source))), default=None)
 
 
-def broken_fact(source: str, rewrite: str) -> str | None:
+def broken_fact(source: str, rewrite: str, may_negate: bool = False) -> str | None:
     """The first fact that the rewrite loses or invents, in words; None if there is none."""
     if lost := lost_name_or_number(source, rewrite):
         return f"lost {lost!r}"
     if invented := invented_fact(source, rewrite):
         return f"invented {invented!r}"
     literal = _NEGATIVE_IDIOM.sub(lambda idiom: idiom[0] if (idiom[1] or "").lower() in words(rewrite) else "", source)
-    if _NEGATION.search(literal) and not _NEGATION.search(rewrite):
+    if not may_negate and _NEGATION.search(literal) and not _NEGATION.search(rewrite):
         return "lost a negation"
     if "?" in source and "?" not in rewrite:
         return "lost a question"

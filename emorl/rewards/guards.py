@@ -18,8 +18,8 @@ _FIRST_PERSON = frozenset(["i", "me", "my", "we", "us", "our"])
 _THIRD_PERSON = frozenset(["he", "she", "him", "her", "his", "they", "them", "their"])
 
 
-def facts(source: str, rewrite: str) -> float:
-    return FAILED if broken_fact(source, rewrite) else 1.0
+def facts(source: str, rewrite: str, may_negate: bool = False) -> float:
+    return FAILED if broken_fact(source, rewrite, may_negate) else 1.0
 
 
 def _repeatable_pieces(text: str) -> Counter[Hashable]:

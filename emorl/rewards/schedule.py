@@ -17,7 +17,7 @@ class Schedule:
     delay: int = 0
 
     @classmethod
-    def parse(cls, part: str, weight: Any) -> "Schedule":
+    def parse(cls, part: str, weight: Any) -> Schedule:
         """From a number, or a mapping with `start` and optionally `end` and `delay`."""
         if isinstance(weight, cls):
             return weight
@@ -27,7 +27,7 @@ class Schedule:
             schedule = cls(start, float(given.pop("end", start)), int(given.pop("delay", 0)))
             if not given and math.isfinite(schedule.start + schedule.end):
                 return schedule
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             pass
         raise InputError(f"the weight of {part!r} must be a number or {{start, end, delay}}, not {weight!r}")
 

@@ -26,6 +26,11 @@ def _foundation(run: SavedRewriter) -> tuple[str, str, bytes | None]:
     return run.base_location, run.prompt, warm_start
 
 
+def _ranking(run: SavedRewriter) -> tuple[bool, bytes | str | None]:
+    weights = run.folder / (run.scorer or "") / ADAPTER_WEIGHTS
+    return run.may_negate, weights.read_bytes() if run.scorer and weights.is_file() else run.scorer
+
+
 def write_shortlist(saved: SavedRewriter, pairs: list[tuple[str, str]]) -> None:
     """`pairs` are sources with their rewrites."""
     tokenizer = load_tokenizer(saved.base_location)
@@ -41,9 +46,13 @@ def bundle(config: BundleConfig) -> None:
     runs = [SavedRewriter.open(name) for name in config.runs]
     if len(set(map(_foundation, runs))) != 1:
         raise InputError("a bundle needs one or more runs that share a base model, a prompt and a warm start")
+    if len(set(map(_ranking, runs))) != 1:
+        raise InputError("a bundle has one scorer and one may_negate, and these runs differ in them")
     if not PartialState().is_main_process:
         return
-    bundled = runs[0].copy_warm_start(Path(config.output_dir))
+    bundled = runs[0].copy_warm_start(Path(config.output_dir)).with_scorer(runs[0].scorer_location)
+    bundled.may_negate = runs[0].may_negate
+    bundled.cues = {style: own for run in reversed(runs) for style, own in run.cues.items()}
     bundled.overused = [word.lower() for word in config.overused]
     for run in runs:
         for style, adapter in run.styles.items():

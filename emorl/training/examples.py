@@ -24,12 +24,12 @@ class ExampleTrainer(StopsAtTheEnd, Trainer):
             # A decoder token costs about twice an encoder token, so its padding matters more.
             return {**tokens, "length": len(tokens["input_ids"]) + 2 * len(tokens["labels"])}
 
-        self._pad = DataCollatorForSeq2Seq(tokenizer)
+        self._tokenizer, self._pad = tokenizer, DataCollatorForSeq2Seq(tokenizer)
         if isinstance(model, PeftModel):
             remove_dropout(model)  # a small adapter needs none, and it is slow on a CPU
         use_one_gpu_a_process(config)
         config.remove_unused_columns = False
-        train, dev = (splits[name].map(tokenize) for name in ("train", "dev"))
+        train, dev = (splits[name].map(tokenize) if name in splits else None for name in ("train", "dev"))
         super().__init__(model, config, data_collator=self.collate, train_dataset=train, eval_dataset=dev)
         self.model_accepts_loss_kwargs = False  # so that Trainer averages over accumulated batches
 
@@ -61,3 +61,17 @@ class ExampleTrainer(StopsAtTheEnd, Trainer):
     def loss(self, by_token: torch.Tensor, inputs: Any) -> torch.Tensor:
         """From the log-probability of each label, which is 0 for padding."""
         return -by_token.sum() / (inputs["labels"] >= 0).sum()
+
+
+class DenoisingTrainer(ExampleTrainer):
+    """Masks each prompt's tokens afresh in every batch."""
+
+    def collate(self, rows: list[dict[str, Any]]) -> Any:
+        batch, tokenizer = super().collate(rows), self._tokenizer
+        ids = batch["input_ids"]
+        is_word = ~torch.isin(ids, torch.tensor(tokenizer.all_special_ids))
+        # T5 has no mask token.
+        mask = next(
+            t for t in (tokenizer.mask_token_id, tokenizer.unk_token_id, tokenizer.pad_token_id) if t is not None
+        )
+        return {**batch, "input_ids": ids.masked_fill(is_word & (torch.rand(ids.shape) < self.args.mask_rate), mask)}

@@ -22,14 +22,16 @@ from trl import GRPOConfig, GRPOTrainer
 from trl.models.utils import disable_gradient_checkpointing
 
 from emorl.errors import InputError
-from emorl.models.decoding import decode
-from emorl.models.float32 import TorchSteps
+from emorl.models.batching import Rows, number_distinct
+from emorl.models.decoding import Completion, decode
+from emorl.models.float32 import TorchSteps, pad_right
 from emorl.models.loading import load_tokenizer
 from emorl.models.seq2seq import check_supported, decoder_prefix, load_seq2seq, remove_dropout
 from emorl.rewards.batch import Batch
 from emorl.rewards.composite import DISCRIMINATOR_FILE, CompositeReward, call_reward, checked_rewards
 from emorl.rewards.guards import is_near_copy
 from emorl.rewards.naturalness import Naturalness
+from emorl.training.anchor import ANCHOR_FILE, Anchor
 from emorl.training.cpu import ReorderedWeights, reuse_freed_memory, suit_bfloat16
 from emorl.training.grpo_config import Seq2SeqGRPOConfig, check_settings
 from emorl.training.packing import packed, use_one_gpu_a_process
@@ -76,9 +78,12 @@ class Seq2SeqGRPOTrainer(StopsAtTheEnd, GRPOTrainer):
             self.beta = self.args.beta = beta
             self.ref_model = self.accelerator.prepare_model(reference, evaluation_mode=True)
 
-        self.reward_funcs: list[Any] = list(map(_named_in_errors, self.reward_func_names, self.reward_funcs))
+        self.reward_funcs: list[Any] = list(
+            map(_named_in_errors, self.reward_func_names, self.reward_funcs, strict=True)
+        )
         reuse_freed_memory()
         suit_bfloat16(model, args)
+        self.anchor = Anchor(self.model, args.anchor_refresh_steps) if getattr(args, "anchor_weight", 0) else None
         self.reordered = ReorderedWeights()
         self.samples: list[tuple[str, str]] = []  # the latest sources with their completions
         self.remove_callback(PrinterCallback)
@@ -119,6 +124,25 @@ class Seq2SeqGRPOTrainer(StopsAtTheEnd, GRPOTrainer):
                     entropies.append(-torch.linalg.vecdot(log_probabilities.exp(), log_probabilities)[rows])
         return torch.cat(chosen), torch.cat(entropies) if compute_entropy else None, None
 
+    def _compute_loss(self, model: Any, inputs: dict[str, Any]) -> torch.Tensor:
+        if self.anchor is None or not self.model.training:
+            return super()._compute_loss(model, inputs)
+        rows = zip(inputs["prompt_ids"], inputs["prompt_mask"].bool(), strict=True)
+        prompts, _ = number_distinct(tuple(ids[mask].tolist()) for ids, mask in rows)
+        with self.anchor.in_use(self.state.global_step):
+            targets = [completion.tokens for completion in _complete(self, prompts, None)]
+        device, pad = self.accelerator.device, self.processing_class.pad_token_id
+        (source, mask), (target, real) = (pad_right(side, pad, device) for side in (prompts, targets))
+        both = torch.cat([source, target], 1), torch.cat([mask, real], 1)
+        # Not through the distributed wrapper, which expects one forward pass for each backward pass.
+        unwrapped = self.accelerator.unwrap_model(model)
+        log_probabilities, *_ = self._get_per_token_logps_and_entropies(unwrapped, *both, target.shape[1])
+        # Scaled as the dr_grpo loss is, so that the weight means what it does beside the rewards in the paper.
+        anchored = -(log_probabilities * real).sum() / (len(prompts) * self.max_completion_length)
+        self._metrics["train"]["anchor"].append(anchored.item())
+        weight = self.args.anchor_weight / self.current_gradient_accumulation_steps
+        return super()._compute_loss(model, inputs) + weight * anchored
+
     def _calculate_rewards(self, inputs: Any, prompts: Any, completions: Any, completion_ids_list: Any) -> torch.Tensor:
         held_out = not self.model.training
         inputs = [{**row, "held_out": held_out} for row in inputs]
@@ -146,17 +170,21 @@ class Seq2SeqGRPOTrainer(StopsAtTheEnd, GRPOTrainer):
             if isinstance(reward, CompositeReward) and reward.discriminator
         }
 
+    def _companions(self) -> dict[str, Naturalness | Anchor]:
+        """What a checkpoint holds beside Trainer's own state, by the name of its file."""
+        return {**self._discriminators(), **({ANCHOR_FILE: self.anchor} if self.anchor else {})}
+
     def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
         super()._save_optimizer_and_scheduler(output_dir)
         if self.args.should_save:
-            for name, discriminator in self._discriminators().items():
-                discriminator.save(Path(output_dir, name))
+            for name, companion in self._companions().items():
+                companion.save(Path(output_dir, name))
 
     def _load_optimizer_and_scheduler(self, checkpoint: str | None) -> None:
         super()._load_optimizer_and_scheduler(checkpoint)
         if checkpoint is not None:
-            for name, discriminator in self._discriminators().items():
-                discriminator.load(Path(checkpoint, name))
+            for name, companion in self._companions().items():
+                companion.load(Path(checkpoint, name))
 
 
 def _named_in_errors(name: str, reward: Any) -> Any:
@@ -164,6 +192,17 @@ def _named_in_errors(name: str, reward: Any) -> Any:
     if isinstance(reward, CompositeReward | torch.nn.Module) or inspect.iscoroutinefunction(reward):
         return reward
     return lambda **arguments: call_reward(name, partial(reward, **arguments), len(arguments["completions"])).tolist()
+
+
+def _complete(trainer: Any, prompts: Rows, draws: list[list[float]] | None) -> list[Completion]:
+    model, limit = trainer.accelerator.unwrap_model(trainer.model), trainer.max_completion_length
+    checkpointing = trainer.args.activation_checkpointing_kwargs
+    with (
+        trainer.accelerator.autocast(),
+        disable_gradient_checkpointing(model, checkpointing),
+        trainer.reordered.in_use(model),
+    ):
+        return decode(TorchSteps(model, prompts), [limit] * len(prompts), draws, trainer.temperature)
 
 
 def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:
@@ -176,13 +215,7 @@ def _rollout(prompts: list[str], trainer: Any) -> dict[str, Any]:
             raise InputError(f"the prompt {prompt[:40]!r}... has {len(ids)} tokens, and the model takes {positions}")
     is_greedy = not model.training and trainer.num_generations_eval == 1
     draws = None if is_greedy else torch.rand(len(prompts), limit).tolist()
-    checkpointing = trainer.args.activation_checkpointing_kwargs
-    with (
-        trainer.accelerator.autocast(),
-        disable_gradient_checkpointing(model, checkpointing),
-        trainer.reordered.in_use(model),
-    ):
-        completions = decode(TorchSteps(model, prompt_ids), [limit] * len(prompts), draws, trainer.temperature)
+    completions = _complete(trainer, prompt_ids, draws)
     return {
         "prompt_ids": prompt_ids,
         "completion_ids": [completion.tokens for completion in completions],

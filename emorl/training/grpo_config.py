@@ -46,7 +46,11 @@ class Seq2SeqGRPOConfig(HardwareDefaults, GRPOConfig):
     num_generations_eval: int | None = 1  # the held-out set is decoded greedily
     metric_for_best_model: str | None = "reward"
     greater_is_better: bool | None = True
+    anchor_weight: float = 0.0  # of the cross-entropy on the policy's own greedy outputs, as in the emotion paper
+    anchor_refresh_steps: int = 8000
 
     def __post_init__(self) -> None:
         check_settings(self)
+        if self.anchor_weight < 0 or self.anchor_refresh_steps < 1:
+            raise InputError("anchor_weight must be 0 or more, and anchor_refresh_steps 1 or more")
         super().__post_init__()

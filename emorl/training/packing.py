@@ -25,7 +25,7 @@ class Distinct:
     of: torch.Tensor  # for each row and position, its distinct token; for padding, any
 
     @classmethod
-    def find(cls, ids: torch.Tensor, lengths: list[int], contexts: list[Any]) -> "Distinct":
+    def find(cls, ids: torch.Tensor, lengths: list[int], contexts: list[Any]) -> Distinct:
         first, numbered = distinct_prefixes([row[:n] for row, n in zip(ids.tolist(), lengths, strict=True)], contexts)
         places = [row * ids.shape[1] + column for row, column in first]
         return cls(ids.new_tensor(places), pad_right(numbered, 0, ids.device, ids.shape[1])[0])

@@ -1,6 +1,7 @@
 """What a user sees while RL runs."""
 
 import json
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,12 @@ _COLLAPSED_BELOW = 0.3
 _COPYING_ABOVE = 0.7
 _SAMPLES_COMPARED = 5
 SAMPLES_FILE = "samples.jsonl"
+
+
+def logged_part(name: str) -> str | None:
+    """The part of the reward whose mean is logged under this name."""
+    found = re.fullmatch(r"rewards/(.+)/mean", name)
+    return found[1] if found and found[1] != "composite" else None
 
 
 class RewardProgress(TrainerCallback):
@@ -52,8 +59,8 @@ class RewardProgress(TrainerCallback):
             return
         figures = {name: logs[name] for name in ("reward", "kl") if name in logs}
         for name, value in logs.items():
-            if name.startswith("rewards/") and name.endswith("/mean") and name != "rewards/composite/mean":
-                figures[name.split("/")[1]] = value
+            if part := logged_part(name):
+                figures[part] = value
         lines = [f"step {state.global_step}, {kind}: " + "  ".join(f"{k} {v:.3f}" for k, v in figures.items())]
         source, completion = self.latest_samples()[0]
         lines += [f"     {source}", f"  -> {completion}"]

@@ -11,7 +11,8 @@ from accelerate import PartialState
 
 from emorl import __version__
 from emorl.data import catalog
-from emorl.files import replacing, write_atomically
+from emorl.files import replacing, write_atomically, write_json_lines
+from emorl.training.progress import logged_part
 
 RUN_FILE, METRICS_FILE, PLOT_FILE, CARD_FILE = "run.json", "metrics.jsonl", "curves.png", "README.md"
 _LIBRARIES = ("accelerate", "datasets", "onnxruntime", "peft", "torch", "transformers", "trl")
@@ -35,7 +36,7 @@ def write_run(folder: Path, run: dict[str, Any]) -> None:
 
 def write_report(folder: Path, history: list[dict[str, Any]]) -> None:
     """For a stage that has trained. Called before the stage marks itself finished."""
-    write_atomically(folder / METRICS_FILE, "".join(json.dumps(entry) + "\n" for entry in history).encode())
+    write_json_lines(folder / METRICS_FILE, history)
     names = list(dict.fromkeys(name for entry in history for name in entry if _is_plotted(name)))
     if names:
         _plot(folder / PLOT_FILE, history, names)
@@ -45,8 +46,7 @@ def write_report(folder: Path, history: list[dict[str, Any]]) -> None:
 
 
 def _is_plotted(name: str) -> bool:
-    is_part = name.startswith("rewards/") and name.endswith("/mean") and name != "rewards/composite/mean"
-    return is_part or name in ("loss", "reward", "kl")
+    return bool(logged_part(name)) or name in ("loss", "reward", "kl")
 
 
 def _plot(path: Path, history: list[dict[str, Any]], names: list[str]) -> None:
@@ -56,7 +56,7 @@ def _plot(path: Path, history: list[dict[str, Any]], names: list[str]) -> None:
     rows = -(-len(names) // columns)
     figure = Figure((3.2 * columns, 2.4 * rows), layout="constrained")
     for number, name in enumerate(names, 1):
-        axes = figure.add_subplot(rows, columns, number, title=name.removeprefix("rewards/").removesuffix("/mean"))
+        axes = figure.add_subplot(rows, columns, number, title=logged_part(name) or name)
         for key, label in ((name, "train"), (f"eval_{name}", "held out")):
             if points := [(entry["step"], entry[key]) for entry in history if key in entry]:
                 axes.plot(*zip(*points, strict=True), ".-", label=label)
@@ -67,7 +67,10 @@ def _plot(path: Path, history: list[dict[str, Any]], names: list[str]) -> None:
 
 
 def _card(run: dict[str, Any], last: dict[str, float], plotted: list[str]) -> str:
-    datasets = [value for name, value in run["settings"].items() if name.endswith("dataset") and isinstance(value, str)]
+    named = {
+        name: value for name, value in run["settings"].items() if name.endswith("dataset") and isinstance(value, str)
+    }
+    datasets = [named["dataset"]] if "dataset" in named else named.values()  # a scorer's takes the others' place
     terms = [
         line
         for name in datasets

@@ -81,7 +81,7 @@ def train_reframer(config: ReframerConfig) -> None:
     splits = as_datasets({"train": rows, "dev": _with_styles(splits["dev"].to_list(), False, config.seed)})
     start = SavedRewriter(config.base_model, {})
     if config.rewriter:
-        start = SavedRewriter.open(None if config.rewriter == "shipped" else config.rewriter)
+        start = SavedRewriter.open(config.rewriter)
     set_seed(config.seed)
     if config.two_encoders and config.flow:
         start.base_model, model = load_flow(config.two_encoders, config.flow)

@@ -1,7 +1,9 @@
 """The RL stage: one adapter, for one style or several, on top of a warm start."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,8 @@ from safetensors.torch import load_file
 from transformers import TrainerCallback
 
 from emorl.cues import training_cue, with_cue
-from emorl.data.catalog import load_splits
-from emorl.errors import InputError
+from emorl.data.catalog import graded_emotions, load_labelled, load_splits
+from emorl.errors import InputError, unknown_name
 from emorl.models.backend import Backend
 from emorl.models.loading import load_tokenizer
 from emorl.models.measures import LANGUAGE_MODEL, SIMILARITY_MODEL
@@ -25,6 +27,16 @@ from emorl.training.grpo_config import Seq2SeqGRPOConfig
 from emorl.training.supervised import save_run
 
 
+def _check_labels(table: str, styles: Iterable[Style]) -> None:
+    """Now, so that a misspelt style is not found only after the scorer has trained."""
+    rows = load_labelled(table)["train"]
+    for style in styles:
+        if style.emotion not in (labels := sorted({row["emotion"] for row in rows})):
+            raise unknown_name(f"style for {table}:", style.emotion, labels)
+        if style.strength == "low" and style.emotion not in graded_emotions(rows):
+            raise InputError(f"to train {style.name}, {table} must give {style.emotion} two or more intensities")
+
+
 @dataclass
 class RLConfig(Seq2SeqGRPOConfig):
     styles: list[str] = field(default_factory=list)
@@ -34,10 +46,13 @@ class RLConfig(Seq2SeqGRPOConfig):
     lora_alpha: int | None = None
     dataset: str = "sources"
     max_source_words: int = 30
+    from_other_styles: bool = False  # leave out the sentences that the table labels with the target style
     eval_rows: int = 48
     rewards: dict[str, Any] = field(default_factory=dict)
     combine: str = "product"
     scorer: str | None = None
+    ranks_with_scorer: bool = False  # whether the saved rewriter carries this scorer, in place of the shipped one
+    may_negate: bool = False
     editor: str | None = None
     similarity_model: str = SIMILARITY_MODEL
     language_model: str = LANGUAGE_MODEL
@@ -49,6 +64,8 @@ class RLConfig(Seq2SeqGRPOConfig):
             raise InputError("an RL stage needs `styles`, such as [joy-high]")
         if self.init_adapter and not self.lora_rank:
             raise InputError("init_adapter needs a lora_rank above 0")
+        if self.from_other_styles and Path(self.dataset).is_file():
+            _check_labels(self.dataset, map(Style.parse, self.styles))
         Backend(precision=self.reward_precision)
         CompositeReward.parse_parts(self.rewards, self.combine)
         super().__post_init__()
@@ -73,18 +90,40 @@ def order_batches(texts: list[str], lengths: list[int], size: int, seed: str) ->
 
 
 def _datasets(config: RLConfig, start: SavedRewriter, tokenizer: Any) -> tuple[Dataset, Dataset]:
-    splits, styles = load_splits(config.dataset, ["text"]), [Style.parse(name) for name in config.styles]
-    texts = [text for text in splits["train"]["text"] if len(text.split()) <= config.max_source_words]
-    size = int(config.generation_batch_size or 0) // config.num_generations
-    if len(texts) < size:
-        raise InputError(f"one step needs {size} sentences, and {config.dataset} has {len(texts)} to train on")
-    lengths = [len(ids) for ids in tokenizer(texts).input_ids]
-    # Styles are in the seed so that each pair meets its own sentences.
-    batches = order_batches(texts, lengths, size, f"{config.seed} {config.styles}")
+    styles, size = (
+        list(map(Style.parse, config.styles)),
+        int(config.generation_batch_size or 0) // config.num_generations,
+    )
+    splits = load_labelled(config.dataset) if config.from_other_styles else load_splits(config.dataset, ["text"])
+    rows = {split: list(splits[split]) for split in ("train", "dev")}
+
+    def sources(split: str, style: Style) -> list[str]:
+        return [
+            row["text"]
+            for row in rows[split]
+            if not config.from_other_styles or (row["emotion"] == style.emotion) == bool(row["rewrite"])
+        ]
+
+    def batches(style: Style) -> list[list[str]]:
+        texts = [text for text in sources("train", style) if len(text.split()) <= config.max_source_words]
+        if len(texts) < size:
+            raise InputError(
+                f"one step needs {size} sentences, and {config.dataset} has {len(texts)} to train on "
+                f"within max_source_words ({config.max_source_words})"
+            )
+        # Styles are in the seed so that each pair meets its own sentences.
+        return order_batches(texts, list(map(len, tokenizer(texts).input_ids)), size, f"{config.seed} {config.styles}")
+
     # One style a batch, since the stock-phrase guard compares a batch's rewrites with each other.
-    train = [_row(text, styles[n % len(styles)], start) for n, batch in enumerate(batches) for text in batch]
-    held_out = splits["dev"]["text"][: config.eval_rows]
-    dev = [_row(text, styles[n * len(styles) // len(held_out)], start) for n, text in enumerate(held_out)]
+    shares = [batches(style)[place :: len(styles)] or batches(style) for place, style in enumerate(styles)]
+    train = [
+        _row(text, style, start)
+        for turn in zip_longest(*shares, fillvalue=[])
+        for style, batch in zip(styles, turn, strict=True)
+        for text in batch
+    ]
+    share = max(config.eval_rows // len(styles), 1)
+    dev = [_row(text, style, start) for style in styles for text in sources("dev", style)[:share]]
     return Dataset.from_list(train), Dataset.from_list(dev)
 
 
@@ -113,10 +152,12 @@ class _SaveAsRewriter(TrainerCallback):
 
     def describe(self, folder: Path) -> None:
         names = [Style.parse(name).name for name in self.config.styles]
-        if not self.config.lora_rank:
-            SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder, self.start.cues).write()
-            return
-        replace(self.start.copy_warm_start(folder), styles=dict.fromkeys(names, ".")).write()
+        if self.config.lora_rank:
+            saved = replace(self.start.copy_warm_start(folder), styles=dict.fromkeys(names, "."))
+        else:
+            saved = SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder, self.start.cues)
+        scorer = self.config.scorer if self.config.ranks_with_scorer else None
+        replace(saved, may_negate=self.config.may_negate).with_scorer(scorer).write()
 
 
 def train_rl(config: RLConfig) -> None:
@@ -131,6 +172,7 @@ def train_rl(config: RLConfig) -> None:
         config.combine,
         scorer=config.scorer,
         editor=config.editor,
+        may_negate=config.may_negate,
         similarity_model=config.similarity_model,
         language_model=config.language_model,
         device=config.device,

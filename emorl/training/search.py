@@ -65,7 +65,7 @@ def _run_trial(chosen: Settings, fixed: Settings, root: Path, caller: tuple[Path
     command = [sys.executable, "-m", "emorl.train", str(folder / "train.yaml")]
     run = subprocess.run(command, cwd=working_folder, env=environment, stderr=subprocess.PIPE, text=True, check=False)
     if run.returncode:
-        raise InputError(f"the trial {folder.name} failed: {run.stderr.strip().rpartition(chr(10))[2]}")
+        raise InputError(f"the trial {folder.name} failed: {run.stderr.strip().rpartition('\n')[2]}")
     history = json.loads((folder / "trainer_state.json").read_bytes())["log_history"]
     return {"dev_loss": history[-1]["eval_loss"], "folder": str(folder)}
 

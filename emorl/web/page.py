@@ -12,12 +12,12 @@ import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from emorl.checks import check_text
 from emorl.data.documents import DOCUMENT_SUFFIXES
 from emorl.data.tables import TABLE_SUFFIXES
 from emorl.errors import InputError
 from emorl.inference.reframer import Reframer
 from emorl.inference.rewriter import Rewriter
-from emorl.inference.serving import check_text
 from emorl.web.actions import Files, bars, every_style, marked
 
 MAX_UPLOAD = "50mb"

@@ -4,17 +4,17 @@ stages:
   - &finetune
     include: finetune.yaml
     output_dir: "{output_dir}/baseline"
-    max_steps: 140
+    max_steps: 100
     <<: &lora
       lora_rank: 32
       learning_rate: 6.0e-4
-      warmup_steps: 15
+      warmup_steps: 10
       per_device_train_batch_size: 24
 
   - &multitask
     include: multitask.yaml
     output_dir: "{output_dir}/multitask"
-    max_steps: 250
+    max_steps: 200
     <<: *lora
 
   - <<: *finetune

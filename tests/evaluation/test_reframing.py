@@ -1,4 +1,7 @@
+import json
+
 import bert_score
+import numpy as np
 import pytest
 import sacrebleu
 import tiny
@@ -60,3 +63,19 @@ def test_bertscore_agrees_with_its_authors_package(models):
 def test_a_missing_reference_is_named(rows, named, tmp_path, capsys):
     assert main(["evaluate", "--input", write_csv(tmp_path / "out.csv", rows)]) == 2
     assert named in capsys.readouterr().err
+
+
+def test_rouge_is_the_plain_mean_under_any_seed():
+    found = []
+    for seed in (0, 1):
+        np.random.seed(seed)
+        found.append(metrics.Rouge("rouge1").compute(predictions=["a b"] * 3, references=["a b", "a b c", "x"]))
+    assert found[0] == found[1] and found[0]["rouge1"] == pytest.approx(60)
+
+
+def test_bertscore_takes_blanks_and_long_texts_with_no_maximum_from_the_tokenizer(tmp_path):
+    folder, file = tiny.save_model("roberta", tmp_path), tmp_path / "tokenizer_config.json"
+    file.write_text(json.dumps({k: v for k, v in json.loads(file.read_text()).items() if k != "model_max_length"}))
+    assert AutoTokenizer.from_pretrained(folder).model_max_length > 10**9
+    *short, long = BertScore(folder, 1)(["", " ", "Good day", "late " * 600], ["Good day"] * 4)
+    assert short == pytest.approx([0, 0, 1], abs=1e-5) and np.isfinite(long)

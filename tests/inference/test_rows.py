@@ -6,6 +6,7 @@ from emorl.data.documents import unit_spans
 from emorl.inference.goal import Controls, Goal
 from emorl.inference.rows import Row
 from emorl.inference.selection import Choice
+from emorl.inference.variety import Variety
 from emorl.styles import PAIRS
 
 
@@ -57,3 +58,36 @@ def test_accents_reach_the_model_composed_and_come_back_as_typed():
 def test_what_must_stay_as_typed_holds_even_for_greedy_decoding(mark, spoilt):
     goal = Goal(f"See {mark} now.", PAIRS[0])
     assert goal.unmet_by(f"Sadly, see {spoilt} now.") and not goal.unmet_by(f"Sadly, see {mark} now.")
+
+
+@pytest.mark.parametrize(
+    ("text", "rewrite", "expected"),
+    [
+        ("🎉 🎂 We won.", "Sadly, we won.", "🎉 🎂 Sadly, we won."),
+        (
+            "We won 👩\u200d💻 It was fun! ⭐⭐",
+            "We sadly won It was dull.",
+            "We sadly won 👩\u200d💻 It was dull. ⭐⭐",
+        ),
+        ("Yes, 🙂 I love my cat🐱.", "Yes, I dread my poor cat!", "Yes, 🙂 I dread my poor cat🐱!"),
+    ],
+)
+def test_emoji_are_kept_from_the_model_and_put_back_in_their_places(text, rewrite, expected):
+    own = row(text)
+    (goal,) = own.goals
+    assert goal.text.isascii() and goal.text == " ".join(goal.text.split())
+    assert own.record({goal: [Choice(rewrite)]}).rewrite == expected
+
+
+@pytest.mark.parametrize("text", ["I ❤️ this place.", "So tired 😴need sleep.", "We played it in B♭."])
+def test_a_symbol_that_may_be_a_word_reaches_the_model(text):
+    assert row(text).goals[0].text == text
+
+
+def test_a_page_takes_a_fresh_wording_if_it_is_nearly_as_good():
+    ranked = [
+        Choice(f"We left {words}.", merit=merit)
+        for words, merit in (("in a panic", 0.95), ("panicking", 0.94), ("in terror", 0.9), ("scaredly", 0.3))
+    ]
+    vary = Variety()
+    assert [vary("We left.", ranked) for _ in range(3)] == [ranked[0], ranked[2], ranked[0]]

@@ -17,7 +17,7 @@ QUALITY = {"happily": 0.95, "gladly": 0.6, "merrily": 0.4}
 class Scorer:
     """Joy is an adverb, and each exclamation mark makes it stronger."""
 
-    emotions = ("joy",)
+    classes = ("joy",)
 
     def on_target(self, texts, _):
         hits = np.array(["ly" in text for text in texts])

@@ -57,7 +57,7 @@ def test_every_kind_of_stage_keeps_two_processes_equal_and_resumes(base, rl_sett
         "warm_start": {"base_model": base, "dataset": examples},
         "multitask": {"base_model": base, "paraphrase_dataset": table, "sentiment_dataset": table},
         "reframer": {"dataset": table, "two_encoders": "{output_dir}/multitask", "flow": "ST2PG"},
-        "rl": {**rl_settings, "eval_strategy": "steps", "eval_steps": 2},
+        "rl": {**rl_settings, "anchor_weight": 1, "eval_strategy": "steps", "eval_steps": 2},
     }
     listed = [
         {"stage": name, "max_steps": 4, "bf16": False, **own, "output_dir": f"{{output_dir}}/{name}"}

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 import tiny
@@ -10,8 +11,14 @@ import yaml
 from safetensors.torch import load_file
 
 from emorl import Rewriter
+from emorl.inference.generator import TEMPERATURE, Request, output_limit
 from emorl.models import saved
+from emorl.models.decoding import decode
+from emorl.models.float32 import TorchSteps
 from emorl.models.loading import load_tokenizer
+from emorl.styles import Style
+from emorl.training import rl
+from emorl.training.run_folder import last_whole_checkpoint
 
 
 def history(folder, name):
@@ -125,7 +132,7 @@ def test_a_runs_folder_tells_its_story_and_keeps_no_secret(rl_settings, train, m
     monkeypatch.setenv("HF_TOKEN", "")  # so that it is put back
     folder = train(rl_settings, "--hub_token", "hf_secret", "--seed", 7)
     run = json.loads((folder / "run.json").read_text())
-    assert (run["seed"], run["settings"]["temperature"], run["versions"]["torch"]) == (7, 1.0, torch.__version__)
+    assert (run["seed"], run["settings"]["temperature"], run["versions"]["torch"]) == (7, 1.0, version("torch"))
     samples, metrics = (
         [json.loads(line) for line in (folder / f"{name}.jsonl").read_text().splitlines()]
         for name in ("samples", "metrics")
@@ -144,3 +151,31 @@ def test_a_finished_run_of_another_kind_or_origin_is_not_overwritten(rl_settings
         with pytest.raises(AssertionError):
             train(rl_settings, *extra, output_dir=folder)
         assert "holds another finished run" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("base", ["bart"], indirect=True)
+def test_going_back_to_an_earlier_checkpoint_sets_the_later_ones_aside(rl_settings, train):
+    folder = train(rl_settings)
+    with pytest.raises(AssertionError):
+        train(
+            rl_settings, "--resume_from_checkpoint", folder / "checkpoint-2", "--dataset", "no.csv", output_dir=folder
+        )
+    assert last_whole_checkpoint(folder).name == "checkpoint-4" and greedy(folder)
+    train(rl_settings, "--resume_from_checkpoint", folder / "checkpoint-2", "--max_steps", 3, output_dir=folder)
+    assert last_whole_checkpoint(folder).name == "checkpoint-3" and list(folder.glob("given-up-*/checkpoint-4"))
+
+
+@pytest.mark.parametrize("base", ["bart"], indirect=True)
+def test_a_saved_run_is_the_model_that_was_trained_and_its_best_checkpoint_opens(rl_settings, train, monkeypatch):
+    trainers, save_run, text = [], rl.save_run, "The bus is late."
+    monkeypatch.setattr(rl, "save_run", lambda trainer: trainers.append(trainer) or save_run(trainer))
+    run = train({**rl_settings, "eval_strategy": "steps", "eval_steps": 2, "save_strategy": "best"})
+    (trainer,) = trainers
+    prompt = trainer.processing_class(Style("joy").prompt(text)).input_ids
+    (before,) = decode(TorchSteps(trainer.model.eval(), [prompt]), [output_limit(len(prompt))], None, TEMPERATURE)
+    after, untrained = (
+        Rewriter(folder, precision="float32").generator([Request(text, "joy-high")])[0]
+        for folder in (run, rl_settings["warm_start"])
+    )
+    assert after.likelihood == pytest.approx(sum(before.log_probabilities), abs=1e-4)
+    assert after.likelihood != untrained.likelihood and greedy(trainer.state.best_model_checkpoint)

@@ -27,7 +27,7 @@ class Product(NamedTuple):
     bias: Any
 
     @classmethod
-    def of(cls, weight: np.ndarray, bias: torch.Tensor | None, smoothing: Smoothing) -> "Product":
+    def of(cls, weight: np.ndarray, bias: torch.Tensor | None, smoothing: Smoothing) -> Product:
         folded, shift = smoothing.fold(weight)
         return cls(*quantize_weight(folded), shift if bias is None else shift + bias.detach().numpy())
 

@@ -30,11 +30,11 @@ class Smoothing(NamedTuple):
     spread: np.ndarray
 
     @classmethod
-    def none(cls, size: int) -> "Smoothing":
+    def none(cls, size: int) -> Smoothing:
         return cls(np.zeros(size, np.float32), np.ones(size, np.float32))
 
     @classmethod
-    def fit(cls, inputs: np.ndarray, weights: Sequence[np.ndarray]) -> "Smoothing":
+    def fit(cls, inputs: np.ndarray, weights: Sequence[np.ndarray]) -> Smoothing:
         """Shares each feature's range equally between the activation and the weights."""
         centre = np.median(inputs, axis=0)
         ranges = np.quantile(np.abs(inputs - centre), 0.98, axis=0), np.sqrt(np.square(np.concatenate(weights)).mean(0))

@@ -33,7 +33,7 @@ class Int8Seq2Seq:
         self.adapters, self.head = Adapters(converted, adapters), Head(converted, shortlist)
         self.encoder, self.decoder = converted.session("encoder.onnx"), converted.session("decoder.onnx")
 
-    def start(self, prompts: Rows, adapters: Sequence[str | None], own_tokens: Rows) -> "_Int8Steps":
+    def start(self, prompts: Rows, adapters: Sequence[str | None], own_tokens: Rows) -> _Int8Steps:
         """`own_tokens` are those that each row may write beside the shortlist."""
         return _Int8Steps(self, prompts, adapters, own_tokens)
 
@@ -51,7 +51,7 @@ class _Int8Steps:
         # The samples of one prompt share its pass through the encoder.
         _, inverse = number_distinct(zip(adapters, map(tuple, prompts), strict=True))
         _, distinct = np.unique(inverse, return_index=True)
-        layout = Layout([prompts[row] for row in distinct], self._heads)
+        layout = Layout([prompts[row] for row in distinct.tolist()], self._heads)
         memory = model.encoder({**layout.attending(causal=False), **weights, "ranks": ranks[distinct][layout.row_of]})
         if len(distinct) < len(prompts):
             memory = [part[inverse] for part in memory]

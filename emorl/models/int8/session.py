@@ -4,19 +4,17 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import onnxruntime
 
 from emorl.models.backend import core_count
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _this_thread = threading.local()
 
 
-def side_by_side(function: Callable[[Item], Result], batches: Sequence[Item]) -> Iterator[Result]:
+def side_by_side[Item, Result](function: Callable[[Item], Result], batches: Sequence[Item]) -> Iterator[Result]:
     """`map`, with a batch on each core: sharing a batch leaves cores idle during its many small operators."""
     if 2 * len(batches) <= core_count():
         yield from map(function, batches)
@@ -37,7 +35,7 @@ class Session:
         session = self._session()
         return session.run(None, {node.name: inputs[node.name] for node in session.get_inputs()})
 
-    def binding(self) -> "Binding":
+    def binding(self) -> Binding:
         return Binding(self._session())
 
     def _session(self) -> Any:
