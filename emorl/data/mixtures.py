@@ -106,8 +106,9 @@ def surprise() -> Splits:
 def yelp_styles() -> Splits:
     """A sample of Yelp's negative and positive sentences, and model-written examples."""
     corpus, splits = READERS["yelp"](), {}
-    for split, count in {"train": 4000, "dev": 400}.items():
-        rows = take([row for row in corpus[split] if len(row["text"].split()) >= 5], count)
+    # The corpus comes without its training split, so its dev sentences are trained on, and its test ones held out.
+    for split, published, count in (("train", "dev", 4000), ("dev", "test", 400)):
+        rows = take([row for row in corpus[published] if len(row["text"].split()) >= 5], count)
         splits[split] = [{"text": row["text"], "emotion": row["sentiment"], "rewrite": None} for row in rows]
     splits["train"] += read_style_examples("negative", "positive")
     return splits
