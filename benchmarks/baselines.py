@@ -54,7 +54,7 @@ def prompted() -> Rewrite:
             f" {FEELINGS[style.name]}. Remove other emotions. Keep the facts.\nSentence:"
         )
         turns = []
-        for shot in [row for row in examples if Style(row["emotion"], row["intensity"]) == style][:SHOTS]:
+        for shot in [row for row in examples if Style.of(row) == style][:SHOTS]:
             turns += [_said("user", f"{task} {shot['text']}"), _said("assistant", shot["rewrite"])]
         chats = [[*turns, _said("user", f"{task} {text}")] for text in texts]
         prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True).input_ids

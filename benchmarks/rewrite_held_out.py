@@ -8,6 +8,7 @@ from emorl import Rewriter
 from emorl.data import catalog
 from emorl.data.splits import take
 from emorl.data.table_files import read_table
+from emorl.data.training_tables import training_rows
 from emorl.inference.goal import DEFAULT_BEST_OF
 from emorl.styles import Style
 
@@ -28,7 +29,7 @@ if arguments.warm_start:
 if arguments.dataset in catalog.NAMES:
     rows = catalog.load(arguments.dataset)[arguments.split].to_list()
 else:
-    rows = read_table(Path(arguments.dataset), "text").records(["text"], ["emotion"])
+    rows = training_rows(read_table(Path(arguments.dataset), "text"), ["text"], ["emotion"])
 if arguments.dataset != "sources":  # whose first rows are a fair sample as they are
     rows = take(rows, len(rows))
 with arguments.output.open("x", encoding="utf-8") as output:

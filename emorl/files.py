@@ -43,9 +43,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)  # a private file stays private
             yield file
-        if path.exists():
-            shutil.copymode(path, partial)  # a private file stays private
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -1,7 +1,9 @@
 """What a rewrite aims at, and how a model is told."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from emorl.errors import InputError
 
@@ -38,6 +40,10 @@ class Style:
         name = name.strip().lower()
         emotion, _, level = name.rpartition("-")
         return cls(emotion, NAMED_INTENSITIES[level]) if emotion and level in NAMED_INTENSITIES else cls(name)
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Style:
+        return cls(row["emotion"], row["intensity"])
 
     @property
     def strength(self) -> str:

@@ -93,7 +93,7 @@ def random_adapter(base, seed, scale=0.02):
 
 def with_random_styles(warm_start, folder):
     """A rewriter with two random adapters and one style that has none."""
-    saved = SavedRewriter.open(warm_start).copy_warm_start(folder)
+    saved = SavedRewriter.open(warm_start).derive(folder)
     assert saved.warm_start == WARM_START
     for seed, name in enumerate(["joy-high", "anger-high"]):
         random_adapter(saved.base_location, seed, 0.08).save_pretrained(folder / name)

@@ -23,7 +23,7 @@ def _examples(folder):
 
 
 def _prompt(row):
-    return Style(row["emotion"], row["intensity"]).prompt(row["text"])
+    return Style.of(row).prompt(row["text"])
 
 
 def _result(folder, rows, log):

@@ -6,6 +6,7 @@ from typing import Any
 
 from emorl.checks import check_text
 from emorl.cli.streams import aligned, figure
+from emorl.data.documents import as_plain_text
 from emorl.data.table_files import read_table
 from emorl.data.tables import Table
 from emorl.errors import InputError
@@ -56,10 +57,14 @@ def format_references(figures: dict[str, Any]) -> str:
     )
 
 
+def _text(cell: str) -> str:
+    return as_plain_text(check_text(cell))
+
+
 def run(arguments: Namespace) -> None:
     table = read_table(arguments.input, arguments.column, arguments.sheet)
-    sources, rewrites = table.read(arguments.column, check_text), table.read("rewrite", check_text)
-    references = table.read("reference", check_text) if table.has("reference") else None
+    sources, rewrites = table.read(arguments.column, _text), table.read("rewrite", _text)
+    references = table.read("reference", _text) if table.has("reference") else None
     has_targets = table.has("emotion") and (references is None or table.has("intensity"))
     if references is None and not has_targets:
         raise InputError(f"{table.name} needs the columns emotion and intensity, or the column reference")

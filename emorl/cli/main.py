@@ -152,4 +152,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"emorl {arguments.command}: cannot use {error.filename}: {error.strerror}", file=sys.stderr)
+        return 2
     return 0

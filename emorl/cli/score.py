@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> None:
         return [[round(row[name], 4) for name in scorer.columns] for row in scorer.score(texts)]
 
     if arguments.input is None and arguments.output is None:
-        (scores,) = scorer.score([check_text(arguments.text)])
+        (scores,) = scorer.score([arguments.text])
         streams.write(arguments, [streams.aligned((name, f"{value:.3f}") for name, value in scores.items())])
     else:
         columns = Columns(scorer.columns, lambda t: t.read(arguments.column, check_text), score, streams.ROWS_A_CORE)

@@ -13,6 +13,7 @@ from emorl.data.manifest import pinned_files
 from emorl.data.splits import Row, Splits, hold_out_a_tenth
 from emorl.data.table_files import read_table
 from emorl.data.tables import TABLE_SUFFIXES
+from emorl.data.training_tables import training_rows
 from emorl.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def load_splits(name: str, columns: Sequence[str], **options: Any) -> DatasetDic
         if missing := [column for column in columns if column not in next(iter(splits.column_names.values()))]:
             raise InputError(f"the data set {name} has no column {missing[0]!r}")
     else:
-        splits = as_datasets(hold_out_a_tenth(read_table(Path(name), columns[0]).records(columns)))
+        splits = as_datasets(hold_out_a_tenth(training_rows(read_table(Path(name), columns[0]), columns)))
     if missing := [split for split in ("train", "dev") if split not in splits]:
         raise InputError(f"{name} has no {missing[0]} split; a table needs two or more different sentences")
     return splits
@@ -84,13 +85,7 @@ def load_labelled(name: str) -> Splits:
     if Path(name).suffix.lower() not in TABLE_SUFFIXES:
         splits = load_splits(name, ["text", "emotion"])
         return {split: [dict.fromkeys(optional) | row for row in splits[split]] for split in ("train", "dev")}
-    table = read_table(Path(name), "text")
-    for text, emotion, line in zip(
-        *(table.read(c, str.strip) for c in ("text", "emotion")), table.line_numbers, strict=True
-    ):
-        if text and not emotion:
-            raise InputError(f"{name}, line {line}: the emotion is blank; label a text of no style neutral")
-    labelled = hold_out_a_tenth(table.records(["text", "emotion"], optional))
+    labelled = hold_out_a_tenth(training_rows(read_table(Path(name), "text"), ["text", "emotion"], optional))
     if not labelled["train"]:
         raise InputError(f"{name} needs two or more different sentences")
     return labelled

@@ -16,12 +16,16 @@ def _read(name: str) -> list[dict[str, Any]]:
     return list(map(json.loads, Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()))
 
 
+def _split_in_turn(rows: list[dict[str, Any]]) -> Splits:
+    splits: Splits = {"train": [], "dev": []}
+    for number, row in enumerate(rows, 1):
+        splits["train" if number % DEV_EVERY else "dev"].append(row)
+    return splits
+
+
 def read_demo_sources(file: str = "demos.jsonl") -> Splits:
     """One row a source sentence, with its rewrites. Split by source, so no pair leaks into dev."""
-    splits: Splits = {"train": [], "dev": []}
-    for number, row in enumerate(_read(file), 1):
-        splits["train" if number % DEV_EVERY else "dev"].append({"text": row.pop("source"), **row})
-    return splits
+    return _split_in_turn([{"text": row.pop("source"), **row} for row in _read(file)])
 
 
 def read_demos(file: str = "demos.jsonl") -> Splits:
@@ -38,10 +42,7 @@ def read_demos(file: str = "demos.jsonl") -> Splits:
 
 
 def read_reframes() -> Splits:
-    splits: Splits = {"train": [], "dev": []}
-    for number, row in enumerate(_read("reframe_demos.jsonl"), 1):
-        splits["train" if number % DEV_EVERY else "dev"].append(row)
-    return splits
+    return _split_in_turn(_read("reframe_demos.jsonl"))
 
 
 def read_style_examples(*styles: str) -> list[dict[str, Any]]:

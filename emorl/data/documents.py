@@ -18,7 +18,17 @@ _LINE_MARKERS = re.compile(r"(?:[ \t>]|(?:[-*+•]|\d+[.)])[ \t](?:\[[ xX]\] )?)
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t]*(?=[\r\n]|$)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?:[.!?…]|--|—)[\"'”’)*_]*$")
 _ACCENTED = re.compile(r".[\u0300-\u036f]+|[^\x00-\x7f]")
+_OTHER_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _SHORTEST_WRAPPED_LINE = 50
+
+
+def _plain_spaces(text: str) -> str:
+    return _OTHER_SPACE.sub(" ", text)
+
+
+def as_plain_text(text: str) -> str:
+    """With plain spaces and composed accents. The others look the same, and are other tokens to a model."""
+    return normalize("NFC", _plain_spaces(text)).strip()
 
 
 def _prose_lines(text: str, markdown: bool) -> Iterator[list[re.Match[str]]]:
@@ -58,7 +68,7 @@ def paragraph_spans(text: str, markdown: bool) -> list[Span]:
 def _paragraphs(text: str, markdown: bool) -> Iterator[tuple[Span, list[Span]]]:
     for lines in _prose_lines(text, markdown):
         start = _LINE_MARKERS.match(text, lines[0].start()).end()  # type: ignore[union-attr]
-        flat = _LINE_BREAK.sub(lambda match: " " * len(match[0]), text[start : lines[-1].end()])
+        flat = _LINE_BREAK.sub(lambda match: " " * len(match[0]), _plain_spaces(text[start : lines[-1].end()]))
         sentences = [(start + a, start + b) for a, b in sentence_spans(flat) if _is_prose(flat[a:b], len(lines) > 1)]
         yield (start, start + len(flat.rstrip())), sentences
 
@@ -78,7 +88,7 @@ def unit_spans(text: str, max_words: int) -> list[Span]:
         start = len(text) - len(text.lstrip())
         return [(start, start + len(stripped))] if stripped else []
     spans = []
-    flat = re.sub(r"(?<!\n)\r?\n(?![\r\n])>*", lambda match: " " * len(match[0]), text)
+    flat = re.sub(r"(?<!\n)\r?\n(?![\r\n])>*", lambda match: " " * len(match[0]), _plain_spaces(text))
     for start, end in sentence_spans(flat):
         if len(flat[start:end].split()) <= max_words:
             spans.append((start, end))

@@ -5,10 +5,14 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 PICTURE = r"[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\u2300-\u23ff\u203c\u2049]"
-EMOJI = rf"{PICTURE}(?:{PICTURE}|[\u200d\ufe0f])*+"
+_PART = rf"(?:{PICTURE}|[\u200d\ufe0f])"
+EMOJI = rf"{PICTURE}{_PART}*+"
 # Only at the edge of a clause, with the spaces that would be left over. Within one it may be a word, as a heart is.
 _WITH_SPACE = re.compile(
-    rf"(^(?:{EMOJI} ?)++|(?<=[.,!?…])(?: {EMOJI})++(?= )|(?: ?(?![♭♮♯]){EMOJI})++(?=$|[.,!?…\"”)]| [A-Z]))"
+    rf"(^(?:{EMOJI} ?)++"
+    rf"|(?<=[.,!?…])(?: {EMOJI})++(?= )"
+    rf"|(?<!{_PART})(?<!{_PART} )"  # a run is tried from its start alone, or a long one would take quadratic time
+    rf"(?: ?(?![♭♮♯]){EMOJI})++(?=$|[.,!?…\"”)]| [A-Z]))"
 )
 _TOKEN = re.compile(r"\w+|.", re.DOTALL)
 

@@ -77,6 +77,10 @@ class TableFile:
                 continue
             try:
                 record = json.loads(line)
+                if "\\u" in line:  # an escape can stand for half a character, which no file can hold
+                    json.dumps(record, ensure_ascii=False).encode()
+            except UnicodeEncodeError as error:
+                raise InputError(f"{self._path}, line {number}: a \\u escape is not valid Unicode") from error
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{self._path}, line {number}: not valid JSON ({error})") from error
             if not isinstance(record, dict):

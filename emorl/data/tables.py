@@ -7,11 +7,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
-from emorl.errors import InputError, unknown_name
-from emorl.styles import SENTIMENTS, parse_intensity
+from emorl.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 HEADER_SEARCH_ROWS = 20
@@ -33,34 +31,6 @@ def canonical(name: str) -> str:
 
 def as_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell, ensure_ascii=False)
-
-
-def _rating(cell: str) -> int:
-    if not re.fullmatch(r"[1-5]([.,]0+)?", cell.strip()):
-        raise InputError(f"a rating must be a whole number from 1 to 5, not {cell!r}")
-    return int(cell.strip()[0])
-
-
-def _similarity(cell: str) -> float:
-    if not re.fullmatch(r"[0-4]([.,]\d+)?|5([.,]0+)?", cell.strip()):
-        raise InputError(f"a similarity must be a number from 0 to 5, not {cell!r}")
-    return float(cell.replace(",", "."))
-
-
-def _sentiment(cell: str) -> str:
-    if canonical(cell) not in SENTIMENTS:
-        raise unknown_name("sentiment", cell, SENTIMENTS)
-    return canonical(cell)
-
-
-def _filled(cell: str) -> str:
-    if not cell.strip():
-        raise InputError("the second text of the pair is blank")
-    return cell.strip()
-
-
-def _unless_blank[Value](parse: Callable[[str], Value], cell: str) -> Value | None:
-    return parse(cell) if cell.strip() else None
 
 
 class Origin(NamedTuple):
@@ -109,24 +79,6 @@ class Table:
             yield
         except InputError as error:
             raise InputError(f"{self.name}, line {line}: {error}") from error
-
-    def records(self, columns: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
-        """The named columns of each row that has a text, for training. A blank or missing optional cell is None."""
-        parsers: dict[str, Callable[[str], Any]] = {
-            "emotion": canonical,
-            "intensity": parse_intensity,
-            "rating": _rating,
-            "similarity": _similarity,
-            "sentiment": _sentiment,
-            "strategies": lambda cell: re.findall(r"[^\W\d]+", cell.lower().replace("-", "_")),
-            "reference": _filled,
-            "other": _filled,
-        }
-        cells = [self.read(column, parsers.get(column, str.strip)) for column in columns]
-        for column in optional:
-            parse = partial(_unless_blank, parsers.get(column, str.strip))
-            cells.append(self.read(column, parse) if self.has(column) else [None] * len(self.rows))
-        return [dict(zip([*columns, *optional], row, strict=True)) for row in zip(*cells, strict=True) if row[0]]
 
     def check_writable(self, suffix: str, added: Sequence[str], resuming: bool = False) -> None:
         """Refuses an output in which one column would hide another."""

@@ -14,7 +14,7 @@ KEPT_FROM = 4
 
 def evaluate_editor(editor: Editor, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """How often it prefers the better rated of two rewrites of one source and target."""
-    styles = [Style(row["emotion"], row["intensity"]) for row in rows]
+    styles = list(map(Style.of, rows))
     scores = editor([row["text"] for row in rows], [row["rewrite"] for row in rows], styles).tolist()
     groups = defaultdict(list)
     for row, style, score in zip(rows, styles, scores, strict=True):

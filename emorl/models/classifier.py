@@ -1,7 +1,7 @@
 """Any of transformers' text classifiers, in the place of the scorer's trunk."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,22 @@ from emorl.models.batching import OnTexts, TextModel
 from emorl.models.trunk import MAX_TOKENS
 
 CLASSIFIER_CONFIG = "config.json"
+
+
+def load_classifier(name: str | Path, function: Callable[..., Any], device: Any = None) -> OnTexts:
+    """`function` gets the model, a batch's token ids and their mask."""
+    from transformers import AutoModelForSequenceClassification
+
+    from emorl.models.float32 import on_texts
+    from emorl.models.loading import load_model, load_tokenizer, plain_tokenizer
+
+    model = load_model(AutoModelForSequenceClassification, name)
+    loaded = TextModel(model, plain_tokenizer(load_tokenizer(name), MAX_TOKENS))
+    return on_texts(function, loaded, str(device or default_device()))
+
+
+def _logits(model: Any, ids: Any, mask: Any) -> Any:
+    return model(input_ids=ids, attention_mask=mask).logits
 
 
 class Classifier:
@@ -35,14 +51,4 @@ class Classifier:
 
     @cached_property
     def _logits(self) -> OnTexts:
-        from transformers import AutoModelForSequenceClassification
-
-        from emorl.models.float32 import on_texts
-        from emorl.models.loading import load_model, load_tokenizer, plain_tokenizer
-
-        def logits(model: Any, ids: Any, mask: Any) -> Any:
-            return model(input_ids=ids, attention_mask=mask).logits
-
-        model = load_model(AutoModelForSequenceClassification, self._folder)
-        loaded = TextModel(model, plain_tokenizer(load_tokenizer(self._folder), MAX_TOKENS))
-        return on_texts(logits, loaded, str(self._backend.device or default_device()))
+        return load_classifier(self._folder, _logits, self._backend.device)

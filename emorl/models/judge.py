@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification
 
-from emorl.models.backend import default_device
-from emorl.models.batching import OnTexts, TextModel
-from emorl.models.float32 import on_texts
-from emorl.models.loading import load_model, load_tokenizer, plain_tokenizer
+from emorl.models.batching import OnTexts
+from emorl.models.classifier import load_classifier
 
 JUDGE_MODEL = "facebook/bart-large-mnli"
 # Fixed by `benchmarks/judge.py`, on sentences that people labelled. Changing them changes every published figure.
@@ -22,7 +19,6 @@ HYPOTHESES = {
     "sadness": "Someone feels sad.",
 }
 NEUTRAL_BELOW = 0.5
-_MAX_TOKENS = 512
 
 
 def entailed(chances: np.ndarray, emotions: Sequence[str], neutral_below: float) -> list[list[str]]:
@@ -48,9 +44,7 @@ class Judge:
 
     @cached_property
     def _entailment(self) -> OnTexts:
-        model = load_model(AutoModelForSequenceClassification, self.name)
-        loaded = TextModel(model, plain_tokenizer(load_tokenizer(self.name), _MAX_TOKENS))
-        return on_texts(_chance_of_entailment, loaded, default_device())
+        return load_classifier(self.name, _chance_of_entailment)
 
 
 def _chance_of_entailment(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,12 @@ def locate(name: str | Path, marker: str, *others: str) -> Path:
     folder = Path(name).expanduser()
     if not folder.exists():
         from huggingface_hub import snapshot_download
+        from tqdm import tqdm
 
+        wanted = ["*.json", "*.safetensors", "*.txt", "*.model"]
+        only_if_slow: Any = partial(tqdm, delay=3, leave=False, disable=None)
         try:
-            folder = Path(snapshot_download(str(name), allow_patterns=["*.json", "*.safetensors", "*.txt", "*.model"]))
+            folder = Path(snapshot_download(str(name), allow_patterns=wanted, tqdm_class=only_if_slow))
         except (OSError, ValueError) as error:
             raise InputError(f"{name} is not a folder, and could not be had from the hub under that name") from error
     if not any((folder / own).is_file() for own in (marker, *others)):
@@ -125,11 +129,12 @@ class SavedRewriter:
         path = self.folder / SHORTLIST_FILE
         return read_index(path)["tokens"] if path.is_file() else None
 
-    def copy_warm_start(self, folder: Path) -> SavedRewriter:
-        """The same base and warm start, with no styles yet, in a folder that does not depend on this one."""
-        if self.warm_start:
+    def derive(self, folder: Path, **changes: Any) -> SavedRewriter:
+        """The same base, warm start, prompt and cues, but for `changes`, in a folder that does not need this one."""
+        if self.warm_start and "warm_start" not in changes:
             copy_adapter(self.folder / self.warm_start, folder / WARM_START)
-        return SavedRewriter(self.base_location, {}, self.warm_start and WARM_START, self.prompt, folder, self.cues)
+        same = SavedRewriter(self.base_location, {}, self.warm_start and WARM_START, self.prompt, folder, self.cues)
+        return replace(same, **changes)
 
     def write(self) -> None:
         index = asdict(self)

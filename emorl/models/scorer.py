@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from emorl.checks import check_texts
+from emorl.data.documents import as_plain_text
 from emorl.errors import unknown_name
 from emorl.models.backend import Backend
 from emorl.models.classifier import CLASSIFIER_CONFIG, Classifier
@@ -77,8 +79,8 @@ class Scorer:
 
     def score(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """`p_anger` ... `p_neutral` and `intensity_anger` ... `intensity_sadness` for each text. A blank scores 0."""
-        rows = []
-        for scores in map(self, batched(texts, _TEXTS_A_CHUNK)):
+        texts, rows = check_texts(texts), []
+        for scores in map(self, batched(map(as_plain_text, texts), _TEXTS_A_CHUNK)):
             rows += np.hstack([scores.probabilities, scores.intensities]).tolist()
         return [
             {column: value if text.strip() else 0.0 for column, value in zip(self.columns, row, strict=True)}

@@ -12,6 +12,7 @@ from emorl.data.splits import Row, Splits, distinct, take
 from emorl.errors import InputError
 from emorl.models.filter import Filter
 from emorl.models.measures import SMALL_SIMILARITY_MODEL, SentenceSimilarity
+from emorl.styles import SENTIMENTS
 
 # Each set's corpus, and what its filter must give.
 FILTERED = {"built-mscoco": ("mscoco-pairs", "sentiment"), "built-yelp": ("yelp", "similarity")}
@@ -69,7 +70,7 @@ def build(name: str, filter: str | None = None, sample: float | None = None, row
     if rows is not None and rows < _FEWEST_ROWS:
         raise InputError(f"the rows to start from must be {_FEWEST_ROWS} or more, not {rows}")
     judge = Filter(filter) if filter else None
-    if judge is None or bool(judge.classes) != (label == "sentiment"):
+    if judge is None or set(judge.classes) != set(SENTIMENTS if label == "sentiment" else ()):
         raise InputError(f"{name} needs --filter, a run of reward_models/{label}_filter/train.yaml")
     everything = [row for own in READERS[corpus]().values() for row in own]
     everything = take(everything, rows) if rows else everything

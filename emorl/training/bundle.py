@@ -50,8 +50,8 @@ def bundle(config: BundleConfig) -> None:
         raise InputError("a bundle has one scorer and one may_negate, and these runs differ in them")
     if not PartialState().is_main_process:
         return
-    bundled = runs[0].copy_warm_start(Path(config.output_dir)).with_scorer(runs[0].scorer_location)
-    bundled.may_negate = runs[0].may_negate
+    bundled = runs[0].derive(Path(config.output_dir), may_negate=runs[0].may_negate)
+    bundled = bundled.with_scorer(runs[0].scorer_location)
     bundled.cues = {style: own for run in reversed(runs) for style, own in run.cues.items()}
     bundled.overused = [word.lower() for word in config.overused]
     for run in runs:

@@ -11,6 +11,11 @@ from emorl.training.examples import ExampleTrainer
 _MARGIN = 1.0  # nats for each point of rating
 
 
+def leads(values: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
+    """By how much each row's value is above each other's of its group, or 0."""
+    return (values[:, None] - values).clamp(min=0) * (groups[:, None] == groups)
+
+
 class ComparingTrainer(ExampleTrainer):
     """A batch holds whole groups: the rewrites of one source for one target, each with its `rating`."""
 
@@ -28,7 +33,7 @@ class ComparingTrainer(ExampleTrainer):
 
     def loss(self, by_token: torch.Tensor, inputs: Any) -> torch.Tensor:
         totals, ratings, groups = by_token.sum(1), inputs["ratings"], inputs["groups"]
-        lead = (ratings[:, None] - ratings).clamp(min=0) * (groups[:, None] == groups)
+        lead = leads(ratings, groups)
         shortfall = (_MARGIN * lead - (totals[:, None] - totals)).clamp(min=0) * (lead > 0)
         compared = shortfall.sum(0) / (lead > 0).sum(0).clamp(min=1)  # each rewrite against those that beat it
         return (compared.sum() - totals[ratings == 5].sum()) / (inputs["labels"] >= 0).sum()

@@ -13,6 +13,7 @@ from emorl.models.batching import number_distinct
 from emorl.models.editor import Editor, editor_input
 from emorl.models.saved import EDITOR_INDEX, adapter_folder, locate, read_index, write_index
 from emorl.styles import Style
+from emorl.training.comparing import leads
 from emorl.training.trunk import TrunkConfig, report_dev_scores, train_trunk
 
 # The chance that another reading keeps a rewrite with this rating. Soft, so that 2 still ranks below 3.
@@ -28,8 +29,7 @@ class EditorConfig(TrunkConfig):
 
 def _loss(logits: torch.Tensor, kept: torch.Tensor, group: torch.Tensor) -> torch.Tensor:
     scores = logits[:, 0]
-    lead = (kept[:, None] - kept).clamp(min=0) * (group[:, None] == group)
-    misordered = (lead * torch.nn.functional.softplus(scores - scores[:, None])).sum() / len(scores)
+    misordered = (leads(kept, group) * torch.nn.functional.softplus(scores - scores[:, None])).sum() / len(scores)
     return torch.nn.functional.binary_cross_entropy_with_logits(scores, kept) + misordered
 
 
@@ -41,7 +41,7 @@ def train_editor(config: EditorConfig) -> None:
         earlier = locate(config.init_adapter, EDITOR_INDEX)
         index, initial = read_index(earlier / EDITOR_INDEX), adapter_folder(earlier)
         config.base_model, emotions = index["base_model"], emotions | set(index["emotions"])
-    texts = [editor_input(row["text"], row["rewrite"], Style(row["emotion"], row["intensity"])) for row in rows]
+    texts = [editor_input(row["text"], row["rewrite"], Style.of(row)) for row in rows]
     keys = ((row["text"], row["emotion"], row["intensity"]) if config.compare else n for n, row in enumerate(rows))
     _, numbers = number_distinct(keys)
     groups = defaultdict(list)

@@ -15,11 +15,12 @@ def find_cues(rows: list[Row], examples: list[Row], count: int, known: Cues) -> 
     """The words that a style's examples add, and then its `known` cues, or the words that mark its sentences."""
     cues, labelled = dict(known), [row for row in rows if not row["rewrite"]]
     for emotion in dict.fromkeys(row["emotion"] for row in rows):
+        telling = _covering(_telling_words(labelled, emotion), count)
         for intensity in NAMED_INTENSITIES.values():
             name = Style(emotion, intensity).name
-            own = [row for row in examples if Style(row["emotion"], row["intensity"]).name == name]
+            own = [row for row in examples if Style.of(row).name == name]
             shown = _covering([added_words(row["text"], row["rewrite"]) for row in own], count)
-            others = known.get(name) or _covering(_telling_words(labelled, emotion), count)
+            others = known.get(name) or telling
             stems = set(map(stem, " ".join(shown).split()))
             cues[name] = (shown + [cue for cue in others if stems.isdisjoint(map(stem, cue.split()))])[:count]
     return {name: own for name, own in cues.items() if own}
@@ -31,7 +32,7 @@ def _telling_words(rows: list[Row], emotion: str) -> list[set[str]]:
     outside = [added_words("", row["text"]) for row in rows if row["emotion"] != emotion]
     here, elsewhere = (Counter(part for own in side for part in set(map(stem, own))) for side in (inside, outside))
     telling = {s for s in here if here[s] * len(outside) >= _LEAST_LIFT * (elsewhere[s] + 1) * len(inside)}
-    return [{word for word in own if stem(word) in telling} for own in inside]
+    return [{word for word in own if stem(word) in telling and len(word) > 1} for own in inside]
 
 
 def _covering(sentences: list[set[str]], count: int) -> list[str]:

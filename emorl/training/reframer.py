@@ -1,7 +1,7 @@
 """The reframing paper's second stage: one flow through the two encoders, or a plain model, learns from references."""
 
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +103,7 @@ def train_reframer(config: ReframerConfig) -> None:
         return
     folder = Path(str(config.output_dir))
     tokenizer.save_pretrained(folder)
-    saved = replace(start.copy_warm_start(folder), prompt=prompt, cues={})
+    saved = start.derive(folder, prompt=prompt, cues={})
     if (folder / ADAPTER_WEIGHTS).is_file():
         copy_adapter(folder, folder / _ADAPTER, half=True)
     else:

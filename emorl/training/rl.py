@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -96,6 +96,8 @@ def _datasets(config: RLConfig, start: SavedRewriter, tokenizer: Any) -> tuple[D
     )
     splits = load_labelled(config.dataset) if config.from_other_styles else load_splits(config.dataset, ["text"])
     rows = {split: list(splits[split]) for split in ("train", "dev")}
+    if config.from_other_styles:  # the warm start has learnt every example
+        rows["dev"] = [row for row in rows["dev"] if not row["rewrite"]] or rows["dev"]
 
     def sources(split: str, style: Style) -> list[str]:
         return [
@@ -104,15 +106,18 @@ def _datasets(config: RLConfig, start: SavedRewriter, tokenizer: Any) -> tuple[D
             if not config.from_other_styles or (row["emotion"] == style.emotion) == bool(row["rewrite"])
         ]
 
+    short = [row["text"] for row in rows["train"] if len(row["text"].split()) <= config.max_source_words]
+    lengths = dict(zip(short, map(len, tokenizer(short).input_ids), strict=True)) if short else {}
+
     def batches(style: Style) -> list[list[str]]:
-        texts = [text for text in sources("train", style) if len(text.split()) <= config.max_source_words]
+        texts = [text for text in sources("train", style) if text in lengths]
         if len(texts) < size:
             raise InputError(
                 f"one step needs {size} sentences, and {config.dataset} has {len(texts)} to train on "
                 f"within max_source_words ({config.max_source_words})"
             )
         # Styles are in the seed so that each pair meets its own sentences.
-        return order_batches(texts, list(map(len, tokenizer(texts).input_ids)), size, f"{config.seed} {config.styles}")
+        return order_batches(texts, [lengths[text] for text in texts], size, f"{config.seed} {config.styles}")
 
     # One style a batch, since the stock-phrase guard compares a batch's rewrites with each other.
     shares = [batches(style)[place :: len(styles)] or batches(style) for place, style in enumerate(styles)]
@@ -136,7 +141,7 @@ class _SaveAsRewriter(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         # The folder that the run began from may be an old checkpoint, which Trainer will delete.
         if args.should_save and self.config.lora_rank:
-            self.start = self.start.copy_warm_start(Path(args.output_dir))
+            self.start = self.start.derive(Path(args.output_dir))
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         # Before Trainer saves: its state marks a checkpoint as whole, and resuming needs this description.
@@ -152,12 +157,10 @@ class _SaveAsRewriter(TrainerCallback):
 
     def describe(self, folder: Path) -> None:
         names = [Style.parse(name).name for name in self.config.styles]
-        if self.config.lora_rank:
-            saved = replace(self.start.copy_warm_start(folder), styles=dict.fromkeys(names, "."))
-        else:
-            saved = SavedRewriter(".", dict.fromkeys(names), None, self.start.prompt, folder, self.start.cues)
-        scorer = self.config.scorer if self.config.ranks_with_scorer else None
-        replace(saved, may_negate=self.config.may_negate).with_scorer(scorer).write()
+        styles = dict.fromkeys(names, "." if self.config.lora_rank else None)
+        whole_model = {} if self.config.lora_rank else {"base_model": ".", "warm_start": None}
+        saved = self.start.derive(folder, styles=styles, may_negate=self.config.may_negate, **whole_model)
+        saved.with_scorer(self.config.scorer if self.config.ranks_with_scorer else None).write()
 
 
 def train_rl(config: RLConfig) -> None:

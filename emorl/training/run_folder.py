@@ -45,9 +45,21 @@ class RunFolder:
         self._chosen: str | None = settings.get("resume_from_checkpoint")
         self._goes_back = self._chosen is not None and Path(self._chosen).resolve().parent == path.resolve()
 
+    def has_begun(self) -> bool:
+        """Whether a stage has run here. A file of that name may be the user's own."""
+        record = self.path / SETTINGS_FILE
+        return self._goes_back or (record.is_file() and b'"output_dir":' in record.read_bytes())
+
+    def check_nothing_is_built_on_it(self, others: Iterable[RunFolder]) -> None:
+        """A stage that has begun would be skipped or resumed, and so keep what it took from the earlier run."""
+        for other in () if self.has_begun() else others:
+            if other.has_begun() and any(path.is_relative_to(self.path) for path in other._inputs()):
+                raise InputError(f"{other.path} was built on an earlier run of {self.path}; {_ADVICE}")
+
     def check_holds_no_other_model(self, last_files: Iterable[str]) -> None:
-        if (self.path / CARD_FILE).exists() and not (self.path / SETTINGS_FILE).exists() and not self._chosen:
-            raise InputError(f"a run would replace {self.path / CARD_FILE}; choose another --output_dir")
+        for name in (CARD_FILE, SETTINGS_FILE, RUN_FILE):
+            if (self.path / name).exists() and not self.has_begun():
+                raise InputError(f"a run would replace {self.path / name}; choose another --output_dir")
         own = self._marker.name if not self._chosen or self._goes_back else None
         if any((self.path / name).is_file() for name in last_files if name != own):
             raise InputError(f"{self.path} holds another finished run; {_ADVICE}")
@@ -94,6 +106,12 @@ class RunFolder:
                     aside.rename(path)
             raise
         PartialState().wait_for_everyone()
+
+    def _inputs(self) -> Iterator[Path]:
+        """Each setting that could be a path."""
+        for name, value in self._settings.items():
+            listed = value if isinstance(value, list) else [value]
+            yield from (Path(own) for own in listed if isinstance(own, str) and name != "output_dir")
 
     def _checksums(self) -> dict[str, str]:
         tables = (value for name, value in self._settings.items() if name.endswith(("dataset", "corpus")))

@@ -109,12 +109,16 @@ def plan(recipe: list[Settings], overrides: Settings) -> list[tuple[Stage, Setti
 def run_recipe(recipe: list[Settings], overrides: Settings) -> None:
     # At each save PEFT asks the hub whether the vocabulary has changed, which it never has here.
     warnings.filterwarnings("ignore", "Could not find a config file|Unable to fetch remote file", module="peft")
-    for given, (stage, settings, config) in zip(recipe, plan(recipe, overrides), strict=True):
+    planned, folders = plan(recipe, overrides), []
+    for stage, settings, config in planned:
         settings = json.loads(json.dumps(settings))
         if token := settings.pop("hub_token", None):  # Trainer would save it with its arguments
             os.environ["HF_TOKEN"], config.hub_token = token, None
-        folder = RunFolder(Path(config.output_dir), stage.last_file, settings)
+        folders.append(RunFolder(Path(config.output_dir), stage.last_file, settings))
+    for place, folder in enumerate(folders, 1):
         folder.check_holds_no_other_model(other.last_file for other in STAGES.values())
+        folder.check_nothing_is_built_on_it(folders[place:])
+    for given, (stage, _, config), folder in zip(recipe, planned, folders, strict=True):
         if folder.is_finished():
             print(f"{folder.path} is finished; skipping it", file=sys.stderr)
             continue

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import Formatter
 from typing import Any, Literal
 
 from accelerate import PartialState
@@ -27,6 +28,12 @@ from emorl.training.supervised import train_and_save
 _TARGET_WITHOUT_STYLE = {"paraphrases": "reference", "denoising": "text"}  # the column that each learns to write
 
 
+def _check_prompt(prompt: str) -> None:
+    fields = {name for _, name, _, _ in Formatter().parse(prompt) if name is not None}
+    if "text" not in fields or fields - {"text", "emotion", "level"}:
+        raise InputError(f"a prompt needs {{text}}, and may have {{emotion}} and {{level}}: {prompt!r}")
+
+
 @dataclass
 class WarmStartConfig(HardwareDefaults, TrainingArguments):
     base_model: str = "facebook/bart-base"
@@ -44,6 +51,8 @@ class WarmStartConfig(HardwareDefaults, TrainingArguments):
 
     def __post_init__(self) -> None:
         self.cues = checked_cues(self.cues)
+        if self.prompt is not None:
+            _check_prompt(self.prompt)
         if self.learns_from != "examples" and self.compare:
             raise InputError("compare needs learns_from: examples")
         if self.learns_from == "labels" and not self.init_adapter:
@@ -51,14 +60,10 @@ class WarmStartConfig(HardwareDefaults, TrainingArguments):
         super().__post_init__()
 
 
-def _style(row: Row) -> Style:
-    return Style(row["emotion"], row["intensity"])
-
-
 def _check_cues_are_shown(cues: Cues, rows: list[Row]) -> None:
     added: dict[str, set[str]] = defaultdict(set)
     for row in rows if cues else ():
-        added[_style(row).name] |= added_words(row["text"], row["rewrite"])
+        added[Style.of(row).name] |= added_words(row["text"], row["rewrite"])
     for style, own in cues.items():
         if unseen := set(own) - set(cues_among(own, added[style])):
             raise InputError(f"no example of {style} adds the cue {min(unseen)!r}, so it cannot be learnt")
@@ -79,7 +84,7 @@ def _with_data(config: WarmStartConfig, start: SavedRewriter) -> tuple[Any, Save
         splits = load_splits(config.dataset, ["text", "emotion", "intensity", "rewrite", *["rating"] * config.compare])
         examples, cues = splits["train"].to_list(), config.cues or start.cues
         _check_cues_are_shown(config.cues, examples)
-    styles = dict.fromkeys(sorted({_style(row).name for row in examples}))
+    styles = dict.fromkeys(sorted({Style.of(row).name for row in examples}))
     return splits, replace(start, styles=styles, prompt=config.prompt or start.prompt, cues=cues)
 
 
@@ -93,7 +98,7 @@ def train_warm_start(config: WarmStartConfig) -> None:
     if PartialState().is_main_process:
         # Rounded now, so that RL trains on the very weights that ship.
         copy_adapter(folder if splits else start.folder / str(start.warm_start), folder / WARM_START, half=True)
-        SavedRewriter(saved.base_location, saved.styles, WARM_START, saved.prompt, folder, saved.cues).write()
+        saved.derive(folder, styles=saved.styles, warm_start=WARM_START).write()
 
 
 def _train(config: WarmStartConfig, splits: Any, saved: SavedRewriter) -> None:
@@ -107,8 +112,9 @@ def _train(config: WarmStartConfig, splits: Any, saved: SavedRewriter) -> None:
     def example(row: Row) -> tuple[str, str]:
         if target := _TARGET_WITHOUT_STYLE.get(config.learns_from):
             return row["text"], row[target]
-        used = cues_among(saved.cues.get(_style(row).name, []), added_words(row["text"], row["rewrite"]))
-        return with_cue(_style(row).prompt(row["text"], saved.prompt), training_cue(used, row["text"])), row["rewrite"]
+        style = Style.of(row)
+        used = cues_among(saved.cues.get(style.name, []), added_words(row["text"], row["rewrite"]))
+        return with_cue(style.prompt(row["text"], saved.prompt), training_cue(used, row["text"])), row["rewrite"]
 
     plain = DenoisingTrainer if config.learns_from == "denoising" else ExampleTrainer
     train_and_save((ComparingTrainer if config.compare else plain)(model, config, tokenizer, splits, example))

@@ -12,7 +12,6 @@ import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from emorl.checks import check_text
 from emorl.data.documents import DOCUMENT_SUFFIXES
 from emorl.data.tables import TABLE_SUFFIXES
 from emorl.errors import InputError
@@ -95,7 +94,7 @@ def build_page(rewriter: Rewriter, reframer: Reframer, run_command: Callable[[li
         return asdict(reframer.reframe_records([text], strategy)[0])
 
     def score(text: str) -> dict[str, float]:
-        return rewriter.scorer.score([check_text(text)])[0]
+        return rewriter.scorer.score([text])[0]
 
     with gr.Blocks(title="emorl", analytics_enabled=False, delete_cache=(3600, 86400)) as page:
         gr.Markdown("# emorl")
@@ -129,7 +128,7 @@ def serve(page: gr.Blocks, port: int, block: bool = True) -> None:
             # Else a site could reach the page by pointing a name of its own at 127.0.0.1.
             app_kwargs={"middleware": [Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])]},
         )
-    except OSError as error:
+    except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on port {port}; choose another with --port") from error
     print(f"Open {page.local_url} (Ctrl+C stops it)", flush=True)
     if block:

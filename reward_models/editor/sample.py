@@ -7,6 +7,7 @@ from pathlib import Path
 from emorl import Rewriter
 from emorl.data.table_files import read_table
 from emorl.data.tables import table_of_lines
+from emorl.data.training_tables import training_rows
 from emorl.inference.generator import Request
 from emorl.rewards.facts import broken_fact
 from emorl.rewards.guards import stutters
@@ -24,7 +25,7 @@ arguments = parser.parse_args()
 rewriter, shuffler = Rewriter(arguments.model), random.Random(arguments.seed)
 requests = [
     Request(row["text"], style, attempt, arguments.seed)
-    for row in read_table(arguments.sources, "text").records(["text"])
+    for row in training_rows(read_table(arguments.sources, "text"), ["text"])
     for style in shuffler.sample(rewriter.styles, arguments.styles)
     for attempt in range(arguments.candidates)
 ]

@@ -109,6 +109,16 @@ def test_overlaps_across_corpora_are_removed(files):
     assert texts("semeval2017-sentiment") == {"train": ["Yay"]}
 
 
+def test_yelp_styles_never_train_on_the_corpus_test_sentences(files):
+    lines = {"dev.0": "the soup was very cold .", "dev.1": "the tea was very good .", "test.0": "it was all so slow ."}
+    files["yelp"] = {f"sentiment.{name}": f"{line}\nok .\n" for name, line in lines.items()}
+    files["yelp-references"] = {}
+    splits = catalog.load("yelp-styles")
+    labelled = {row["text"]: row["emotion"] for row in splits["train"] if not row["rewrite"]}
+    assert labelled == {lines["dev.0"]: "negative", lines["dev.1"]: "positive"}
+    assert list(splits["dev"]["text"]) == [lines["test.0"]]
+
+
 def test_demonstrations_are_split_by_source():
     demos = texts("demos")
     assert len(demos["train"]) + len(demos["dev"]) == 15_336

@@ -42,6 +42,11 @@ def test_a_novel_keeps_its_headings_and_line_endings():
     assert sentences == ["When the long winter was over at last, the miller sent for Mary.", "She came."]
 
 
+def test_prose_with_no_break_spaces_is_found():
+    text = "Maya came home. She sat down."
+    assert document_spans(text.replace(" ", "\xa0"), markdown=False) == [(0, 15), (16, 29)]
+
+
 def test_a_unit_is_split_only_when_long():
     assert unit_spans(" We left. It rained. ", 4) == [(1, 20)]
     text = 'We left. "It rained hard. We ran."'

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from emorl import InputError
 from emorl.data.table_files import TableFile, read_table
 from emorl.data.tables import table_of_lines
+from emorl.data.training_tables import training_rows
 
 
 def table_from(tmp_path, content, name="in.csv"):
@@ -67,3 +68,20 @@ def test_given_cells_stay_as_typed_and_generated_ones_never_become_formulas(cell
     table = replace(table_of_lines("in.csv", cells, "text"), delimiter=",")
     rendered = table.render(".csv", {"rewrite": [f"={cell}" for cell in cells]})
     assert list(csv.reader(io.StringIO(rendered, newline="")))[1:] == [[cell, f"'={cell}"] for cell in cells]
+
+
+def test_training_rows_do_not_depend_on_how_a_text_or_a_label_was_typed(tmp_path):
+    (tmp_path / "in.csv").write_text("text,emotion\nJosé left.,awe\nJose\u0301\xa0left. ,Ａｗｅ.\n", encoding="utf-8")
+    rows = training_rows(read_table(tmp_path / "in.csv", "text"), ["text", "emotion"])
+    assert rows == [{"text": "José left.", "emotion": "awe"}] * 2
+
+
+@pytest.mark.parametrize(("row", "message"), [("We left.,joy,", "rewrite is blank"), ("We left.,.,Yay.", "emotion is")])
+def test_a_blank_cell_beside_a_text_is_not_trained_on(tmp_path, row, message):
+    with pytest.raises(InputError, match=f"line 3: the {message}"):
+        training_rows(table_from(tmp_path, f"text,emotion,rewrite\n,joy,\n{row}"), ["text", "emotion", "rewrite"])
+
+
+def test_half_an_emoji_in_json_is_named_by_its_line(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: .* not valid Unicode"):
+        table_from(tmp_path, '{"text": "\\ud83d\\ude00"}\n{"text": "Hi.", "note": "\\ud83d"}', "in.jsonl")

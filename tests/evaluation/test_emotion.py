@@ -72,6 +72,11 @@ def test_an_old_emotion_counts_as_left_in_even_when_the_new_one_is_stronger():
     assert judged_figures([Measured(*pair, HIGH, True, 1, 1, 1, 1) for pair in pairs], judge)["old_emotion_gone"] == 0.5
 
 
+def test_no_break_spaces_and_separate_accents_do_not_change_a_score(reward_models):
+    plain, other = Scorer(reward_models["scorer"]).score(["José is happy.", "Jose\u0301\xa0is\xa0happy."])
+    assert [plain] == [other] == Scorer(reward_models["scorer"]).score("José is happy.")
+
+
 def test_a_blank_scores_zero_and_does_not_lower_perplexity(reward_models):
     scorer, similarity, language = reward_models.values()
     models = Scorer(scorer), SentenceSimilarity(similarity), LanguageModel(language)

@@ -3,6 +3,7 @@ from unicodedata import normalize
 import pytest
 
 from emorl.data.documents import unit_spans
+from emorl.data.emoji import without_emoji
 from emorl.inference.goal import Controls, Goal
 from emorl.inference.rows import Row
 from emorl.inference.selection import Choice
@@ -82,6 +83,11 @@ def test_emoji_are_kept_from_the_model_and_put_back_in_their_places(text, rewrit
 @pytest.mark.parametrize("text", ["I ❤️ this place.", "So tired 😴need sleep.", "We played it in B♭."])
 def test_a_symbol_that_may_be_a_word_reaches_the_model(text):
     assert row(text).goals[0].text == text
+
+
+def test_a_very_long_run_of_emoji_within_a_clause_stays():
+    text = f"So {'😀' * 200_000} tired."
+    assert without_emoji(text) == text
 
 
 def test_a_page_takes_a_fresh_wording_if_it_is_nearly_as_good():

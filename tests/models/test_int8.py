@@ -145,7 +145,7 @@ def test_what_int8_cannot_run_takes_the_float32_path(warm_start, base, tmp_path)
         SentenceSimilarity(tiny.save_model("electra", tmp_path / "electra"), precision=p) for p in ("auto", "float32")
     ]
     assert similarity[0](["We left."], ["We won."]) == similarity[1](["We left."], ["We won."])
-    saved = SavedRewriter.open(warm_start).copy_warm_start(tmp_path / "run")
+    saved = SavedRewriter.open(warm_start).derive(tmp_path / "run")
     get_peft_model(load_seq2seq(base), LoraConfig(use_dora=True, target_modules="all-linear")).save_pretrained(
         saved.folder
     )

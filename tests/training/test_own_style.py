@@ -127,3 +127,7 @@ def test_a_misspelt_style_is_refused_before_training_and_a_changed_table_after_i
     with pytest.raises(AssertionError):
         run("train.yaml", LABELLED[2:], "--max_steps", 1)
     assert "mine.csv has changed" in capsys.readouterr().err
+    shutil.rmtree(folder / "warm-start")
+    with pytest.raises(AssertionError):
+        run("train.yaml", LABELLED, "--max_steps", 1)
+    assert "rewriter was built on an earlier run of" in capsys.readouterr().err

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from emorl import InputError
+from emorl.cli.main import main
 from emorl.styles import PAIRS
 from emorl.training.recipe import parse_overrides, read_recipe
 from emorl.training.stages import plan
@@ -50,3 +51,17 @@ def test_nothing_is_reported_or_uploaded_by_default():
 def test_bad_settings_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         configs(QUICKSTART, *arguments)
+
+
+@pytest.mark.parametrize("prompt", ["rewrite:", "{emotion} {intensity}: {text}"])
+def test_a_prompt_must_show_the_text_and_name_nothing_unknown(prompt):
+    with pytest.raises(InputError, match="a prompt needs"):
+        configs(ROOT / "recipes/emotion/warm-start.yaml", "--prompt", prompt)
+
+
+@pytest.mark.parametrize("name", ["README.md", "settings.json", "run.json"])
+def test_a_run_replaces_no_file_of_the_users(name, tmp_path, capsys):
+    (tmp_path / name).write_text("{}")
+    for output_dir, message in ((tmp_path, "would replace"), (tmp_path / name, "cannot use")):
+        assert main(["train", str(QUICKSTART), "--output_dir", str(output_dir)]) == 2
+        assert message in capsys.readouterr().err and (tmp_path / name).read_text() == "{}"

@@ -84,7 +84,7 @@ def encoder_decoder(loaded: TextModel, folder: Path) -> None:
     encoder_stack, decoder_stack = stacks.describe(model, stacks.ENCODER_DECODERS)
     if encoder_stack.heads != decoder_stack.heads:
         raise Unsupported
-    prompts = _sample(tokenizer, lambda row: Style(row["emotion"], row["intensity"]).prompt(row["text"]))
+    prompts = _sample(tokenizer, lambda row: Style.of(row).prompt(row["text"]))
     seen = _observe(model, input_ids=prompts, labels=_sample(tokenizer, lambda row: row["rewrite"]))
     linears = Linears(model, seen, adapters=True)
 
