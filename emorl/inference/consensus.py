@@ -43,7 +43,7 @@ def ranked(source: str, candidates: Sequence[Candidate]) -> list[Choice]:
     runs, of_source, choices = [_runs(candidate.text) for candidate in candidates], _runs(source), []
     for candidate, own in zip(candidates, runs, strict=True):
         agreement = fmean([_overlap(own, other) for other in runs if other is not own] or [0])
-        merit = agreement + _POSITIVITY_WEIGHT * polarity(candidate.text)
+        merit = agreement + (_POSITIVITY_WEIGHT * polarity(candidate.text) if len(candidates) > 1 else 0)
         merit += _SOURCE_WEIGHT * _overlap(own, of_source) + _LIKELIHOOD_WEIGHT * candidate.likelihood
         choices.append(Choice(candidate.text, candidate.failure or _fault(source, candidate.text), merit=merit))
     return sorted(choices, key=lambda choice: choice.rank, reverse=True)

@@ -5,16 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, overload
 
-from emorl.checks import check_count, check_text, check_texts, for_each_row
+from emorl.checks import MAX_TEXT_CHARACTERS, check_count, check_text, check_texts, for_each_row
 from emorl.data.documents import document_spans, replace_spans, unit_spans
 from emorl.errors import InputError, unknown_name
 from emorl.inference.goal import DEFAULT_BEST_OF, MAX_BEST_OF, Controls, Goal
 from emorl.inference.rows import Rewrite, Row
-from emorl.inference.selection import Choice, Selector
+from emorl.inference.selection import Choice, Selector, without_a_narrator
 from emorl.inference.serving import Served
 from emorl.inference.variety import Variety
 from emorl.models.editor import Editor
 from emorl.models.scorer import Scorer
+from emorl.rewards.guards import is_told_in_the_third_person
 from emorl.styles import NAMED_INTENSITIES, Style, parse_intensity
 
 MAX_UNIT_WORDS = 40  # the demonstrations stop at 34
@@ -35,6 +36,8 @@ class Rewriter(Served):
 
     @property
     def styles(self) -> list[str]:
+        if not self.saved.styles:
+            raise InputError(f"{self.saved.folder} has no styles yet: train one on it with an rl stage")
         return list(self.saved.styles)
 
     @property
@@ -135,9 +138,11 @@ class Rewriter(Served):
         spans, vary = document_spans(document, markdown), Variety()
         rows = [_row(check_text(document[a:b]), style, checked) for a, b in spans]
         with self._lock:
-            chosen = self._rank(
-                rows, best_of, kept=best_of if style.intensity in (0, 1) else 1
-            )  # the dial has its own order
+            chosen = self._rank(rows, best_of, kept=2 * best_of)  # the dial draws on both ends
+        if best_of > 1 and is_told_in_the_third_person(" ".join(goal.text for row in rows for goal in row.goals)):
+            chosen = {goal: without_a_narrator(goal.text, own) for goal, own in chosen.items()}
+        if style.intensity not in (0, 1):  # the dial has its own order
+            chosen = {goal: own[:1] for goal, own in chosen.items()}
         records = [row.record_of([vary(goal.text, chosen[goal]) for goal in row.goals]) for row in rows]
         return replace_spans(document, spans, [record.rewrite for record in records]), records
 
@@ -160,8 +165,8 @@ class Rewriter(Served):
         return self._choose(rows, lambda goals: selector(goals, best_of, several=kept > 1), kept)
 
     def _with_scores(self, records: list[Rewrite]) -> list[Rewrite]:
-        scored = []
-        for record, scores in zip(records, self.scorer.score([record.rewrite for record in records]), strict=True):
+        scored, texts = [], [record.rewrite[:MAX_TEXT_CHARACTERS] for record in records]  # a rewrite may have grown
+        for record, scores in zip(records, self.scorer.score(texts), strict=True):
             emotion = Style.parse(record.style).emotion
             scored.append(
                 replace(record, probability=scores.get(f"p_{emotion}"), intensity=scores.get(f"intensity_{emotion}"))

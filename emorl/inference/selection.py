@@ -25,6 +25,7 @@ _LOW_ENOUGH, _HIGH_ENOUGH = 0.4, 0.8
 _ADDITION_COST = 0.1
 _OVERUSED_COST = 0.3  # for each such word
 _DIAL_PULL = 25.0
+_NARRATOR = "the rewrite brought in a narrator"
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,16 @@ def _fault(goal: Goal, rewrite: str, may_negate: bool) -> str | None:
     if guards.stutters(goal.text, rewrite):
         return "the rewrite repeated itself"
     if guards.voice(goal.text, rewrite) < 1:
-        return "the rewrite brought in a narrator"
+        return _NARRATOR
     if guards.padding(goal.text, rewrite) < 0.3:
         return "the rewrite added or dropped too much"
     return "the model changed nothing" if rewrite == goal.text else goal.unmet_by(rewrite)
+
+
+def without_a_narrator(source: str, ranked: list[Choice]) -> list[Choice]:
+    """For a sentence of a document that is told in the third person."""
+    kept = [choice for choice in ranked if not choice.failure and not guards.adds_a_narrator(source, choice.text)]
+    return kept or [Choice(source, ranked[0].failure or _NARRATOR)]
 
 
 def _shortfall(style: Style, intensity: float) -> float:

@@ -16,6 +16,8 @@ FREE_WORD_SHARE = 0.1
 _MAY_RECUR = STOP_WORDS | {"back", "bit", "down", "like", "little"}  # "my little brother felt a little down"
 _FIRST_PERSON = frozenset(["i", "me", "my", "we", "us", "our"])
 _THIRD_PERSON = frozenset(["he", "she", "him", "her", "his", "they", "them", "their"])
+_STRAY_FIRST_PERSON = 0.05  # for each third-person pronoun: a character's thought may have no quotation marks
+_QUOTATION = re.compile(r'["“][^"“”]*["”]')
 
 
 def facts(source: str, rewrite: str, may_negate: bool = False) -> float:
@@ -52,6 +54,21 @@ def voice(source: str, rewrite: str) -> float:
     before, after = set(words(source)), set(words(rewrite))
     is_narration = before & _THIRD_PERSON and not before & _FIRST_PERSON and "you" not in before
     return FAILED if is_narration and after & _FIRST_PERSON else 1.0
+
+
+def _narrated_words(text: str) -> list[str]:
+    return words(_QUOTATION.sub(" ", text))
+
+
+def is_told_in_the_third_person(document: str) -> bool:
+    narrated = _narrated_words(document)
+    first, third = (sum(word in person for word in narrated) for person in (_FIRST_PERSON, _THIRD_PERSON))
+    return first < _STRAY_FIRST_PERSON * third
+
+
+def adds_a_narrator(source: str, rewrite: str) -> bool:
+    """For a sentence of such a document, which need not have a pronoun of its own, as `voice` needs."""
+    return _FIRST_PERSON.isdisjoint(_narrated_words(source)) and not _FIRST_PERSON.isdisjoint(_narrated_words(rewrite))
 
 
 def tacked_on(source: str, rewrite: str) -> float:

@@ -5,6 +5,7 @@ import tiny
 
 from emorl import InputError, Rewriter
 from emorl.inference.generator import Request, output_limit
+from emorl.inference.selection import Choice
 
 TARGETS = [("joy", "high"), ("anger", "high"), ("joy", "low")]  # the last has no adapter
 
@@ -72,3 +73,18 @@ def test_the_units_of_a_long_text_share_its_room(rewriter_folder):
     rewriter, text = Rewriter(rewriter_folder), " ".join(tiny.SENTENCES[:12])
     assert len(rewriter.rewrite(text, "joy", "low", best_of=1)) > len(text) + 20
     assert len(rewriter.rewrite(text, "joy", "low", best_of=1, max_chars=len(text) + 20)) <= len(text) + 20
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [('"I am back," she said.', "Sadly, nothing had changed."), ("I told her so.", "I was sad nothing had changed.")],
+)
+def test_no_narrator_steps_into_a_document_that_has_none(opening, expected, monkeypatch):
+    offered = {"Nothing had changed.": ["I was sad nothing had changed.", "Sadly, nothing had changed."]}
+
+    def rank(self, rows, *_, **__):
+        return {g: list(map(Choice, offered.get(g.text, [g.text]))) for row in rows for g in row.goals}
+
+    monkeypatch.setattr(Rewriter, "_rank", rank)
+    document, _ = Rewriter().rewrite_document(f"{opening}\n\nNothing had changed.", "sadness")
+    assert document == f"{opening}\n\n{expected}"
