@@ -8,11 +8,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 from emorl.cli.main import build_parser, main
+from emorl.files import write_json_lines
 from emorl.training.recipe import parse_overrides, read_recipe
+from emorl.training.stages import plan
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *(p for name in ("docs", "recipes", "reward_models") for p in (ROOT / name).rglob("*.md"))]
-RUN = ["README.md", "docs/rewriting.md", "docs/reframing.md", "docs/rewards.md", "docs/training.md"]
+RUN = ["README.md", *(f"docs/{name}.md" for name in ("rewriting", "reframing", "rewards", "training", "evaluation"))]
+SHORT_RUN = ["--max_steps=2", "--save_steps=2", "--per_device_train_batch_size=8", "--eval_rows=2", "--bf16=false"]
 
 
 def blocks(page, *languages):
@@ -31,8 +34,8 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
     for command in commands(page):
         arguments = build_parser().parse_args(command)
         if arguments.command == "train":
-            parse_overrides(arguments.settings)
-            assert read_recipe(ROOT / re.sub("^mine/", "", arguments.recipe.as_posix()))
+            recipe = read_recipe(ROOT / re.sub("^mine/", "", arguments.recipe.as_posix()))
+            assert plan(recipe, parse_overrides(arguments.settings))
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
@@ -42,12 +45,20 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
 
 
 @pytest.mark.parametrize("name", RUN)
-def test_a_pages_quick_commands_and_its_snippets_run(name, tmp_path, monkeypatch):
+def test_a_pages_commands_and_snippets_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("recipes").symlink_to(ROOT / "recipes")
     Path("in.csv").write_text("text\nI missed the bus.\n")
     Path("chapter.txt").write_text("It rained all day.\n")
+    for system in ("out", "ours", "theirs"):
+        rows = ({"text": f"Bus {n} left.", "rewrite": f"Sadly, bus {n} left.", "emotion": "sadness"} for n in range(8))
+        write_json_lines(Path(f"{system}.jsonl"), ({**row, "intensity": "low"} for row in rows))
     for command in commands(ROOT / name):
-        if command[0] in ("rewrite", "reframe", "score", "export", "recipes") and "runs/mine" not in command:
+        if command[0] == "train":
+            if "runs/mine" in command:  # the others run the same recipe
+                assert main([*command, *SHORT_RUN]) == 0
+                assert Path("runs/mine/checkpoint-2/adapter_model.safetensors").is_file()
+        elif command[:2] != ["rate", "results"]:  # which needs people's answers
             assert main(command) == 0
     for snippet in blocks(ROOT / name, "python"):
         exec(snippet, {})

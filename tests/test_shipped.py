@@ -1,7 +1,6 @@
 """The shipped weights, on their real base models."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -107,12 +106,3 @@ def test_int8_scores_are_near_float32s():
         return np.array([(row.intensity, row.similarity, row.loss) for row in rows])
 
     assert (abs(scores("auto") - scores("float32")).mean(0) < [0.01, 0.01, 0.05]).all()
-
-
-def test_the_quickstart_trains_and_its_folder_opens(tmp_path, capsys):
-    recipe = Path(__file__).parents[1] / "recipes/quickstart/train.yaml"
-    small = ["--max_steps=2", "--save_steps=2", "--per_device_train_batch_size=8", "--eval_rows=2", "--bf16=false"]
-    assert main(["train", str(recipe), "--output_dir", str(tmp_path), *small]) == 0
-    assert "at step 2" in capsys.readouterr().out
-    assert (tmp_path / "checkpoint-2/adapter_model.safetensors").is_file()
-    assert Rewriter.from_pretrained(tmp_path).rewrite(TEXTS[2], "joy", best_of=1) != TEXTS[2]

@@ -1,14 +1,13 @@
 """Real processes: several at once, and killed."""
 
 import json
-import os
+import multiprocessing
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
+import rank
 import tiny
 import torch
 import yaml
@@ -16,8 +15,13 @@ from accelerate.commands.config.config_args import load_config_from_file
 from conftest import write_csv
 from safetensors.torch import load_file
 
+from emorl.cli.main import main
+
 pytestmark = pytest.mark.parametrize("base", ["bart"], indirect=True)
 WEIGHTS = "adapter_model.safetensors"
+# The imports take longer than a tiny run, so each process is forked from one that has done them.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["emorl.training.stages", "sentence_transformers"])
 
 
 def recipe(folder, settings):
@@ -26,16 +30,13 @@ def recipe(folder, settings):
 
 
 def in_two_processes(command, meeting):
-    shared = {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
-    processes = [
-        subprocess.Popen(
-            [sys.executable, Path(__file__).with_name("rank.py"), meeting, *command],
-            env={**os.environ, **shared, "RANK": rank, "LOCAL_RANK": rank, "MASTER_ADDR": "127.0.0.1"},
-        )
-        for rank in "01"
-    ]
+    processes = [FORKS.Process(target=rank.train, args=[number, meeting, command]) for number in (0, 1)]
     try:
-        assert [process.wait(300) for process in processes] == [0, 0]
+        for process in processes:
+            process.start()
+        for process in processes:
+            process.join(300)
+        assert [process.exitcode for process in processes] == [0, 0]
     finally:
         for process in processes:
             process.kill()
@@ -82,12 +83,13 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(rl_setting
     settings = {**rl_settings, "max_steps": 8, "save_steps": 1}
     command, run = recipe(tmp_path, settings), tmp_path / "run"
     for sign in ("checkpoint-2/trainer_state.json", f"checkpoint-5/{WEIGHTS}", WEIGHTS):
-        process = subprocess.Popen([sys.executable, "-m", "emorl", *command])
+        (process := FORKS.Process(target=main, args=[command])).start()
         while not (run / sign).exists():
-            assert process.poll() is None
+            assert process.is_alive()
             time.sleep(0.001)
         process.kill()
-        assert process.wait() < 0 and not (run / "emorl.json").exists()
+        process.join()
+        assert process.exitcode < 0 and not (run / "emorl.json").exists()
     train(settings, output_dir=run)
     unbroken = train(settings)
     assert_same(run / WEIGHTS, unbroken / WEIGHTS)
