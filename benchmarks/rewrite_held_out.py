@@ -18,6 +18,7 @@ parser.add_argument("--dataset", default="sources", help="a name, or a table wit
 parser.add_argument("--split", choices=["dev", "test"], default="dev")
 parser.add_argument("--sentences", type=int, help="only so many, for each style")
 parser.add_argument("--model", help="default: the shipped rewriter")
+parser.add_argument("--styles", nargs="+", help="default: all that the model has")
 parser.add_argument("--warm-start", action="store_true", help="leave out the RL adapters")
 parser.add_argument("--best-of", type=int, default=DEFAULT_BEST_OF)
 parser.add_argument("--precision", default="auto")
@@ -33,7 +34,7 @@ else:
 if arguments.dataset != "sources":  # whose first rows are a fair sample as they are
     rows = take(rows, len(rows))
 with arguments.output.open("x", encoding="utf-8") as output:
-    for style in map(Style.parse, rewriter.styles):
+    for style in map(Style.parse, arguments.styles or rewriter.styles):
         # A sentence that is labelled with the target would need no rewriting.
         sources = [row for row in rows if style.emotion not in (row.get("emotion"), row.get("sentiment"))]
         sources = sources[: arguments.sentences]

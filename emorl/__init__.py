@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from emorl.training.grpo import Seq2SeqGRPOTrainer
     from emorl.training.grpo_config import Seq2SeqGRPOConfig
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "CompositeReward",
     "Editor",

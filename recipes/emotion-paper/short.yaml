@@ -3,11 +3,11 @@ output_dir: runs/emotion-paper-short
 stages:
   - include: paraphrase.yaml
     output_dir: "{output_dir}/warm-start"
-    max_steps: 200
+    max_steps: 120
 
   - stage: distant
     output_dir: "{output_dir}/distant"
-    max_rows: 12000
+    max_rows: 8000
 
   - &rl
     include: short-rl.yaml
