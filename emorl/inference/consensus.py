@@ -10,10 +10,11 @@ from emorl.inference.selection import Choice
 from emorl.models.polarity import polarity
 from emorl.rewards.facts import invented_fact, lost_mark
 from emorl.rewards.guards import is_near_copy, stutters
-from emorl.rewards.words import words
+from emorl.rewards.words import STOP_WORDS, words
 
 # Tuned on PPF's dev texts.
 _POSITIVITY_WEIGHT, _SOURCE_WEIGHT, _LIKELIHOOD_WEIGHT = 0.045, 0.22, 0.003
+_GLADNESS = frozenset("excited glad grateful happy hope love proud thankful".split())
 Runs = list[set[tuple[tuple[str, ...], int]]]
 
 
@@ -29,6 +30,13 @@ def _overlap(first: Runs, second: Runs) -> float:
     return fmean(2 * len(a & b) / max(len(a) + len(b), 1) for a, b in zip(first, second, strict=True))
 
 
+def _is_glad_of(source: str, reframe: str) -> bool:
+    """Whether the whole complaint follows a word of gladness, as in "I'm glad nobody came"."""
+    complaint, said = ([word for word in words(text) if word not in STOP_WORDS] for text in (source, reframe))
+    after = (said[place : place + len(complaint)] for place, word in enumerate(said, 1) if word in _GLADNESS)
+    return bool(complaint) and complaint in after
+
+
 def _fault(source: str, reframe: str) -> str | None:
     if fact := lost_mark(source, reframe):
         return f"the rewrite lost {fact!r}"
@@ -36,6 +44,8 @@ def _fault(source: str, reframe: str) -> str | None:
         return f"the rewrite invented {fact!r}"
     if stutters(source, reframe):
         return "the rewrite repeated itself"
+    if _is_glad_of(source, reframe):
+        return "the rewrite was glad of the complaint"
     return "the model changed nothing" if is_near_copy(source, reframe) else None
 
 

@@ -88,3 +88,9 @@ def test_the_choice_is_the_one_that_the_others_agree_with_unless_it_is_faulty():
         "the rewrite lost '{item}'",
         "the model changed nothing",
     }
+
+
+def test_a_reframe_may_be_glad_of_something_else_but_not_of_the_complaint():
+    texts = ["I'm so glad that my check bounced.", "My check bounced, but I'm glad I noticed."]
+    choices = ranked("My check bounced again.", list(map(Candidate, texts)))
+    assert [choice.text for choice in choices if not choice.failure] == texts[1:]
